@@ -1,0 +1,1 @@
+"""Measures of prediction accuracy and of fit: arrays in, numbers out."""

@@ -1,0 +1,77 @@
+"""R²_SH, the explained variation of Schemper and Henderson (2000)."""
+
+from typing import Any
+
+import numpy as np
+
+from simstudy.compiled import kernel
+from simstudy.errors import InputError
+from simstudy.survival.baseline import survival_grid
+from simstudy.survival.cox import CoxPH
+from simstudy.survival.interpolation import interpolate
+from simstudy.survival.kaplan_meier import risk_table
+from simstudy.survival.target import check_horizon, unpack
+
+_BLOCK_ENTRIES = 2**20
+
+
+def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None = None) -> float:
+    """R²_SH = 1 − Dx/D for a fitted model with `predict_survival(X, times)`.
+
+    At an event time t, a row's loss is 1 − S(t) if T > t, S(t) after its event, and q(1 − S(t)) + (1 − q)S(t)
+    after its censoring, with q = S(t)/S(T). Losses are averaged over rows, and over the event times up to
+    the horizon with weights d(t)/Ĝ(t−). D uses the Kaplan-Meier curve, and Dx each row's own.
+    """
+    time, event = unpack(y)
+    if len(X) != len(time):
+        raise InputError(f"X has {len(X)} rows, but the outcome has {len(time)}.")
+    table = risk_table(time, event)
+    last = int(np.searchsorted(table.times, check_horizon(horizon, np.inf), side="right"))
+    times, weights = table.times[:last], (table.events / table.uncensored)[:last]
+    case = 2 * np.minimum(table.position, last) + event
+
+    marginal = _losses(table.survival_steps[:last, None], weights)[case, 0].sum()
+    if not marginal > 0:
+        raise InputError("R²_SH is undefined: no row outlives an event before the horizon.")
+    if isinstance(model, CoxPH):
+        log_steps = model.log_baseline_steps(times)
+        losses = interpolate(
+            lambda eta: _losses(survival_grid(log_steps, eta), weights), model.predict_risk(X), case
+        )
+        return float(1 - losses.sum() / marginal)
+
+    total, size = 0.0, max(1, _BLOCK_ENTRIES // last)
+    for start in range(0, len(time), size):
+        curves = np.asarray(model.predict_survival(X[start : start + size], times)).T
+        before = np.vstack([np.ones(curves.shape[1]), curves[:-1]])
+        steps = np.divide(curves, before, out=np.zeros(curves.shape), where=before > 0)
+        total += _losses(steps, weights)[case[start : start + size], np.arange(curves.shape[1])].sum()
+    return float(1 - total / marginal)
+
+
+@kernel
+def _losses(steps: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each curve's weighted loss for a row censored (entry 2k) or failing (2k + 1) at the k-th time.
+
+    `steps[k]` is the chance of surviving the k-th time. With sums over t ≥ T, the loss from T on is
+    S(T) Σwq after an event, and S(T) Σwq + Σwq − 2 S(T) Σwq² after a censoring.
+    """
+    times, curves = steps.shape
+    losses = np.zeros((2 * times + 2, curves))
+    first, second = np.zeros(curves), np.zeros(curves)
+    for k in range(times - 1, -1, -1):
+        for j in range(curves):
+            losses[2 * k, j], losses[2 * k + 1, j] = weights[k] + first[j], weights[k] + second[j]
+            first[j] = steps[k, j] * (weights[k] + first[j])
+            second[j] = steps[k, j] ** 2 * (weights[k] + second[j])
+    survival, earlier = np.ones(curves), np.zeros(curves)
+    for k in range(times):
+        for j in range(curves):
+            survival[j] *= steps[k, j]
+            sum_q, sum_q2 = losses[2 * k, j], losses[2 * k + 1, j]
+            losses[2 * k + 1, j] = earlier[j] + survival[j] * sum_q
+            losses[2 * k, j] = earlier[j] + survival[j] * (sum_q - 2 * sum_q2) + sum_q
+            earlier[j] += weights[k] * (1 - survival[j])
+    for j in range(curves):
+        losses[-2, j] = losses[-1, j] = earlier[j]
+    return losses

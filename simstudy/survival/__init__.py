@@ -1,0 +1,1 @@
+"""Survival models and pseudo-outcomes: arrays in, arrays out."""

@@ -1,0 +1,74 @@
+"""Cox's proportional hazards model."""
+
+from typing import Any
+
+import numpy as np
+
+from simstudy.errors import check_choice
+from simstudy.survival.baseline import accumulate, survival_grid
+from simstudy.survival.cox_solver import fit_cox
+from simstudy.survival.interpolation import interpolate
+from simstudy.survival.model import SurvivalModel
+
+_BLOCK = 4096
+
+
+class CoxPH(SurvivalModel):
+    """S(t | x) = exp(−H₀(t) e^{x'β}), with Breslow's H₀ (Cox 1972).
+
+    `ties` is "efron" or "breslow". A fit has `coef_`, `standard_errors_`, `log_likelihood_`, `converged_`
+    and `separated_`. A separated fit, in which some coefficient tends to infinity, still predicts finite
+    values. The baseline ends with the data, so an infinite horizon means the largest observed time.
+
+    >>> from simstudy import survival_target
+    >>> y = survival_target([1, 2, 3, 4, 5, 6], [1, 1, 0, 1, 1, 1])
+    >>> CoxPH().fit([[1], [0], [1], [1], [0], [0]], y).coef_.round(2).tolist()
+    [1.06]
+    """
+
+    def __init__(self, ties: str = "efron") -> None:
+        self.ties = ties
+
+    def check_settings(self) -> None:
+        check_choice("tie method", self.ties, ("efron", "breslow"))
+
+    def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
+        fit = self.fit_ = fit_cox(X, time, event, efron=self.ties == "efron")
+        self.coef_, self.standard_errors_ = fit.coef, fit.standard_errors
+        self.log_likelihood_, self.flags_ = fit.log_likelihood, fit.flags
+        self.converged_, self.separated_ = fit.converged, fit.separated
+        self.log_baseline_ = accumulate(fit.log_steps)
+
+    def predict_risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
+        """The linear predictor, centred at the mean of the fitted covariates."""
+        X = self._match_columns(X)
+        return self.fit_.linear_predictor(X)
+
+    def log_hazard_ratios(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.coef_, self.standard_errors_
+
+    def log_baseline_steps(self, times: np.ndarray) -> np.ndarray:
+        """ln{H₀(t_k) − H₀(t_{k−1})} over ascending times, for a linear predictor of zero."""
+        steps = np.full(len(times) + 1, -np.inf)
+        np.logaddexp.at(steps, np.searchsorted(times, self.fit_.times), self.fit_.log_steps)
+        return steps[:-1]
+
+    def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
+        log_baseline = self.log_baseline_[np.searchsorted(self.fit_.times, times, side="right")]
+        return np.exp(np.minimum(self.fit_.linear_predictor(X)[:, None] + log_baseline, 700))
+
+    def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
+        horizon = self.last_time_ if horizon == np.inf else horizon
+        edges = np.minimum(np.concatenate(([0], self.fit_.times, [horizon])), horizon)
+        widths, log_hazard = edges[1:] - edges[:-1], self.log_baseline_
+
+        def areas(eta: np.ndarray) -> np.ndarray:
+            # Before these steps every curve is 1 to rounding, and after them it is 0.
+            first, last = np.searchsorted(log_hazard, (-37 - eta[-1], 6.5 - eta[0]))
+            area = np.full((1, len(eta)), edges[first])
+            for start in range(first, last, _BLOCK):
+                block = slice(start, min(start + _BLOCK, last))
+                area += survival_grid(eta, log_hazard[block]) @ widths[block]
+            return area
+
+        return np.clip(interpolate(areas, self.fit_.linear_predictor(X)), 0, horizon)

@@ -1,0 +1,207 @@
+"""Outcomes without censoring whose mean is E[g(min(T, τ)) | A, X] (Zhao et al. 2015)."""
+
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from simstudy.compiled import kernel
+from simstudy.errors import InputError, check_choice
+from simstudy.sharing import shared
+from simstudy.survival.baseline import accumulate, kalbfleisch_prentice, survival_grid
+from simstudy.survival.covariates import as_matrix
+from simstudy.survival.cox_solver import CoxFit, fit_cox
+from simstudy.survival.kaplan_meier import supported_horizon
+from simstudy.survival.target import check_horizon, refuse_events_at_zero, truncate, unpack
+
+_BLOCK_ENTRIES = 2**16
+
+
+class WorkingModel(NamedTuple):
+    """A Cox model whose curves take Kalbfleisch-Prentice steps, which stay right under heavy ties."""
+
+    cox: CoxFit
+    log_steps: np.ndarray
+    log_hazard: np.ndarray
+
+
+def survival_model(
+    basis: np.ndarray, time: np.ndarray, event: np.ndarray, horizon: float, ridge: float = 0.0
+) -> WorkingModel:
+    return _working_model(basis.copy(), np.minimum(time, horizon), event & (time < horizon), ridge)
+
+
+def censoring_model(basis: np.ndarray, time: np.ndarray, observed: np.ndarray, ridge: float) -> WorkingModel:
+    # An event leaves the risk set just before the censorings that it ties with.
+    return _working_model(
+        basis.copy(), np.where(observed, np.nextafter(time, -np.inf), time), ~observed, ridge
+    )
+
+
+@shared
+def _working_model(basis: np.ndarray, time: np.ndarray, event: np.ndarray, ridge: float) -> WorkingModel:
+    cox = fit_cox(basis, time, event, ridge=ridge)
+    log_steps = kalbfleisch_prentice(cox.linear_predictor(basis), time, event)
+    return WorkingModel(cox, log_steps, accumulate(log_steps))
+
+
+class Weights(NamedTuple):
+    """Δ/G(Y−) for each row, and whether its G was raised to the floor."""
+
+    values: np.ndarray
+    floored: np.ndarray
+
+    def diagnostics(self) -> dict[str, float]:
+        total = self.values.sum()
+        return {
+            "weight_mean": total / len(self.values),
+            "weight_ess": total**2 / (self.values @ self.values),
+            "weight_floored": float(self.floored.sum()),
+        }
+
+
+class PseudoOutcomes(BaseEstimator):
+    """Fits Cox working models on some rows, and gives weights and doubly robust outcomes for any rows.
+
+    With G the censoring curve, floored at `floor`, and m(t) = E[g(T) | T > t] under the survival model,
+
+        R = V / G(Y−) − Σ_{c < Y} m(c) {1/G(c) − 1/G(c−)},
+
+    over the censoring times c, where V is g(Y) if the row is observed and m(Y) if not. g is the logarithm
+    or the identity (`scale`). `ridge` penalises the working models' standardised coefficients.
+    `sign="printed"` subtracts the augmentation, as the paper prints it. That is not doubly robust, and
+    is there to study the misprint.
+    """
+
+    def __init__(
+        self,
+        horizon: float | None = None,
+        scale: str = "log",
+        floor: float = 0.05,
+        ridge: float = 0.0,
+        sign: str = "corrected",
+    ) -> None:
+        self.horizon = horizon
+        self.scale = scale
+        self.floor = floor
+        self.ridge = ridge
+        self.sign = sign
+
+    def check_settings(self) -> None:
+        check_choice("scale", self.scale, ("log", "identity"))
+        check_choice("sign", self.sign, ("corrected", "printed"))
+        if not isinstance(self.floor, Real) or not 0 <= float(self.floor) < 1:
+            raise InputError(f"The weight floor must be at least 0 and below 1, not {self.floor!r}.")
+
+    def fit(self, y: np.ndarray, survival_basis: Any, censoring_basis: Any) -> Self:
+        """Each basis has a row for each row of y. With no `survival_basis`, only `weights` is available."""
+        self.check_settings()
+        self.horizon_ = follow_up_horizon(*unpack(y), self.horizon)
+        time, observed = self._truncated(y)
+        basis = as_matrix(censoring_basis, len(time), "censoring_basis")
+        self.censoring_ = censoring_model(basis, time, observed, self.ridge)
+        self.flags_ = tuple(f"censoring model: {flag}" for flag in self.censoring_.cox.flags)
+        if observed.all():
+            self.flags_ += ("no censored rows",)
+        if survival_basis is not None:
+            basis = as_matrix(survival_basis, len(time), "survival_basis")
+            self.survival_ = survival_model(basis, time, observed, self.horizon_, self.ridge)
+            self.flags_ += tuple(f"survival model: {flag}" for flag in self.survival_.cox.flags)
+        return self
+
+    def outcome(self, y: np.ndarray) -> np.ndarray:
+        """g(Y) where it is observed, and 0 elsewhere."""
+        time, observed = self._truncated(y)
+        return self._g(np.where(observed, time, self.horizon_)) * observed
+
+    def weights(self, y: np.ndarray, censoring_basis: Any) -> Weights:
+        time, observed = self._truncated(y)
+        eta = self.censoring_.cox.linear_predictor(as_matrix(censoring_basis, len(time), "censoring_basis"))
+        log_hazard = self.censoring_.log_hazard[np.searchsorted(self.censoring_.cox.times, time)]
+        uncensored = np.exp(-np.exp(np.minimum(eta + log_hazard, 6.5)))
+        return Weights(observed / np.maximum(uncensored, self.floor), uncensored < self.floor)
+
+    def transform(self, y: np.ndarray, survival_basis: Any, censoring_basis: Any) -> np.ndarray:
+        """The doubly robust outcome of each row."""
+        time, observed = self._truncated(y)
+        survival, censoring = self.survival_, self.censoring_
+        eta = survival.cox.linear_predictor(as_matrix(survival_basis, len(time), "survival_basis"))
+        eta_c = censoring.cox.linear_predictor(as_matrix(censoring_basis, len(time), "censoring_basis"))
+        support = self._g(np.append(survival.cox.times, self.horizon_))
+        events_by_censoring = np.searchsorted(survival.cox.times, censoring.cox.times, side="right")
+        events_by_row = np.searchsorted(survival.cox.times, time, side="right")
+        censorings_by_row = np.searchsorted(censoring.cox.times, time)
+
+        outcome, robust, order = self.outcome(y), np.empty(len(time)), np.argsort(time)
+        size = max(1, _BLOCK_ENTRIES // (len(support) + len(events_by_censoring)))
+        for start in range(0, len(time), size):
+            rows = order[start : start + size]
+            m = _conditional_means(survival_grid(eta[rows], survival.log_steps), support)
+            G = survival_grid(eta_c[rows], censoring.log_hazard[: censorings_by_row[rows[-1]] + 1])
+            V = np.where(observed[rows], outcome[rows], m[np.arange(len(rows)), events_by_row[rows]])
+            robust[rows] = _augment(V, m, G, float(self.floor), events_by_censoring, censorings_by_row[rows])
+        if self.sign == "printed":
+            return 2 * outcome * self.weights(y, censoring_basis).values - robust
+        return robust
+
+    def _truncated(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        time, event = unpack(y, needs_events=False)
+        if self.scale == "log":
+            refuse_events_at_zero(time, event, "on the log scale")
+        return truncate(time, event, self.horizon_)
+
+    def _g(self, time: np.ndarray) -> np.ndarray:
+        return np.log(time) if self.scale == "log" else time
+
+
+def doubly_robust_outcome(
+    y: np.ndarray,
+    survival_basis: Any,
+    censoring_basis: Any,
+    horizon: float | None = None,
+    scale: str = "log",
+    floor: float = 0.05,
+) -> np.ndarray:
+    """R for each row, unbiased for g(min(T, horizon)) if either Cox working model is right.
+
+    The bases are the working models' design matrices. See `PseudoOutcomes` for the formula.
+    """
+    fitted = PseudoOutcomes(horizon, scale, floor).fit(y, survival_basis, censoring_basis)
+    return fitted.transform(y, survival_basis, censoring_basis)
+
+
+def follow_up_horizon(time: np.ndarray, event: np.ndarray, horizon: float | None) -> float:
+    """The given horizon, or the one that the follow-up supports. An infinite one is the last time."""
+    horizon = supported_horizon(time, event) if horizon is None else check_horizon(horizon, np.inf)
+    horizon = float(time.max()) if horizon == np.inf else horizon
+    if not (event & (time < horizon)).any():
+        raise InputError(f"There are no events before the horizon ({horizon:g}).")
+    return horizon
+
+
+@kernel
+def _conditional_means(q: np.ndarray, support: np.ndarray) -> np.ndarray:
+    """m after 0, 1, … event times: m(u_k−) = (1 − q_k) g(u_k) + q_k m(u_k), ending at g(τ)."""
+    m = np.empty((len(q), len(support)))
+    for i in range(len(q)):
+        mean = m[i, -1] = support[-1]
+        for k in range(len(support) - 2, -1, -1):
+            mean = m[i, k] = (1 - q[i, k]) * support[k] + q[i, k] * mean
+    return m
+
+
+@kernel
+def _augment(
+    V: np.ndarray, m: np.ndarray, G: np.ndarray, floor: float, events_by: np.ndarray, censorings: np.ndarray
+) -> np.ndarray:
+    """R = V + Σ_{c < Y} {V − m(c)} {1/G(c) − 1/G(c−)}, which is the formula since 1/G starts at 1."""
+    R = np.empty(len(V))
+    for i in range(len(V)):
+        total, before = V[i], 1.0
+        for c in range(censorings[i]):
+            after = 1 / max(G[i, c + 1], floor)
+            total += (V[i] - m[i, events_by[c]]) * (after - before)
+            before = after
+        R[i] = total
+    return R

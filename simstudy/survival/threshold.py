@@ -1,0 +1,82 @@
+"""Threshold regression."""
+
+import numpy as np
+
+from simstudy.survival import wiener
+from simstudy.survival.covariates import row_products, standardise
+from simstudy.survival.model import SurvivalModel
+from simstudy.survival.target import refuse_events_at_zero
+
+TOLERANCE = 1e-10
+MAX_STEPS = 200
+
+
+class ThresholdRegression(SurvivalModel):
+    """Failure is the first time that a Wiener process with drift μ, started at y₀, reaches 0.
+
+    ln y₀ and μ are each linear in x (Lee and Whitmore 2006). A fit has `log_start_coef_` and `drift_coef_`,
+    each with its intercept first, `log_likelihood_` and `converged_`. Where μ ≥ 0 the unrestricted mean
+    is infinite, which is why `predict_mean` restricts it by default.
+    """
+
+    def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
+        refuse_events_at_zero(time, event, "in threshold regression")
+        followed = time > 0
+        Z, centre, spread = standardise(X[followed])
+        unit = time.mean()
+        t, event = time[followed] / unit, event[followed]
+        theta, log_likelihood, self.converged_, flat = _maximise(np.c_[np.ones(len(t)), Z], t, event)
+
+        log_start, drift = (
+            np.r_[c[0] - c[1:] @ (centre / spread), c[1:] / spread] for c in np.split(theta, 2)
+        )
+        log_start[0] += np.log(unit) / 2
+        self.log_start_coef_, self.drift_coef_ = log_start, drift / np.sqrt(unit)
+        self.log_likelihood_ = log_likelihood - event.sum() * np.log(unit)
+        problems = {
+            "no convergence": not self.converged_,
+            "separation or collinear terms": flat,
+            "more terms than events": len(theta) > event.sum(),
+        }
+        self.flags_ = tuple(name for name, found in problems.items() if found)
+
+    def _process(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        log_start, drift = (c[0] + row_products(X, c[1:]) for c in (self.log_start_coef_, self.drift_coef_))
+        return np.exp(np.clip(log_start, -200, 200)), drift
+
+    def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
+        start, drift = self._process(X)
+        if horizon == np.inf:
+            return np.divide(start, -drift, out=np.full(len(X), np.inf), where=drift < 0)
+        return wiener.restricted_mean(horizon, start, drift)
+
+    def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
+        start, drift = self._process(X)
+        return -wiener.log_survival(times, start[:, None], drift[:, None])
+
+
+def _maximise(Z: np.ndarray, t: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, float, bool, bool]:
+    """Newton's method. The likelihood is not concave, so steps use the absolute value of its curvature."""
+    # Start from the inverse Gaussian fit without covariates, as if every time were an event.
+    start = (max(np.mean(1 / t[event]) - 1 / t.mean(), 0.05)) ** -0.5
+    theta = np.zeros(2 * Z.shape[1])
+    theta[0], theta[Z.shape[1]] = np.log(start), -start / t.mean() * event.mean()
+    value, score, information = wiener.likelihood(Z, t, event, theta)
+    for _ in range(MAX_STEPS):
+        curvature, axes = np.linalg.eigh(information)
+        negligible = 1e-12 * np.abs(curvature).max()
+        step = axes @ (score @ axes / np.maximum(np.abs(curvature), negligible))
+        length, settled = np.abs(step).max(), TOLERANCE * max(abs(value), 1)
+        if score @ step <= settled:
+            return theta, value, True, bool(curvature[0] < negligible or length > 0.01)
+        step *= min(1, 3 / length)
+        for _ in range(50):
+            trial = wiener.likelihood(Z, t, event, theta + step)
+            if trial[0] > value and np.isfinite(trial[2]).all():
+                break
+            step /= 2
+        else:
+            break
+        theta += step
+        value, score, information = trial
+    return theta, value, False, False
