@@ -1,0 +1,1 @@
+"""Estimators of individualised treatment rules: arrays in, arrays out."""

@@ -1,0 +1,115 @@
+"""Outcome weighted learning for censored data (Zhao et al. 2015)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simstudy.errors import check_choice
+from simstudy.rules import gaussian_kernel
+from simstudy.rules.propensity import PropensityModel
+from simstudy.rules.rule import TreatmentRule, positive_grid
+from simstudy.rules.trial import Trial, assign_folds
+from simstudy.rules.tuning import tuned_svm
+from simstudy.survival.covariates import standardise
+from simstudy.survival.pseudo_outcomes import PseudoOutcomes
+
+
+class OutcomeWeightedRule(TreatmentRule):
+    """A support vector machine with labels A·sign(R) and weights |R|/π, where R is a pseudo-outcome.
+
+    `outcome` is "doubly_robust" (DRO) or "inverse_weighted" (ICO), and `kernel` is "linear" or "gaussian".
+    C is chosen among `costs` by held-out weighted agreement, with ties going to the smallest. The default
+    costs are 2⁻⁶…2⁴ over the number of covariates (linear) or 2⁻⁴…2⁶ (Gaussian). `bandwidth` multiplies the
+    median squared distance. `baseline` subtracts the Δ/G-weighted mean from g, so that the unit of time
+    cannot matter. `scale`, `floor` and `sign` are those of `PseudoOutcomes`.
+    """
+
+    def __init__(
+        self,
+        horizon: float | None = None,
+        kernel: str = "linear",
+        outcome: str = "doubly_robust",
+        baseline: bool = True,
+        scale: str = "log",
+        floor: float = 0.05,
+        sign: str = "corrected",
+        costs: Sequence[float] | None = None,
+        bandwidth: float = 1.0,
+        folds: int = 5,
+        tolerance: float = 1e-3,
+        random_state: int = 0,
+    ) -> None:
+        self.horizon = horizon
+        self.kernel = kernel
+        self.outcome = outcome
+        self.baseline = baseline
+        self.scale = scale
+        self.floor = floor
+        self.sign = sign
+        self.costs = costs
+        self.bandwidth = bandwidth
+        self.folds = folds
+        self.tolerance = tolerance
+        self.random_state = random_state
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_choice("kernel", self.kernel, ("linear", "gaussian"))
+        check_choice("outcome", self.outcome, ("doubly_robust", "inverse_weighted"))
+        PseudoOutcomes(floor=self.floor, sign=self.sign).check_settings()
+        positive_grid([self.bandwidth, self.tolerance], "bandwidth and tolerance")
+        self._cost_grid(1)
+
+    def check_rows(self, rows: int) -> None:
+        if self.kernel == "gaussian":
+            gaussian_kernel.check_rows(rows)
+
+    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
+        propensity = (
+            PropensityModel(trial.X, trial.a)(trial.X) if trial.propensity is None else trial.propensity
+        )
+        received = np.where(trial.a > 0, propensity, 1 - propensity)
+        signed_weights = trial.a * self._pseudo_outcome(trial, survival_basis, censoring_basis) / received
+
+        Z, self.centre_, self.spread_ = standardise(trial.X)
+        linear = self.kernel == "linear"
+        if not linear:
+            K, self.width_ = gaussian_kernel.training_kernel(Z, self.bandwidth)
+        folds = assign_folds(len(Z), self.folds, self.random_state)
+        svm = tuned_svm(
+            Z if linear else K, linear, signed_weights, self._cost_grid(Z.shape[1]), folds, self.tolerance
+        )
+        self.cost_, self.intercept_ = svm.cost, svm.intercept
+        self.flags_ += svm.flags
+        if linear:
+            self.coef_ = svm.dual @ Z / self.spread_
+            self.intercept_ -= self.centre_ @ self.coef_
+        else:
+            self.points_, self.dual_coef_ = Z, svm.dual
+
+    def _pseudo_outcome(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> np.ndarray:
+        robust = self.outcome == "doubly_robust"
+        survival = trial.design(survival_basis, "survival_basis") if robust else None
+        censoring = trial.design(censoring_basis, "censoring_basis")
+        outcomes = PseudoOutcomes(self.horizon_, self.scale, self.floor, sign=self.sign)
+        weights = outcomes.fit(trial.y, survival, censoring).weights(trial.y, censoring)
+        self.flags_, self.diagnostics_ = outcomes.flags_, weights.diagnostics()
+        g = outcomes.outcome(trial.y)
+        baseline = g @ weights.values / weights.values.sum() if self.baseline else 0.0
+        if robust:
+            return outcomes.transform(trial.y, survival, censoring) - baseline
+        return (g - baseline) * weights.values
+
+    def _cost_grid(self, covariates: int) -> np.ndarray:
+        if self.costs is not None:
+            return positive_grid(self.costs, "costs")
+        return 2.0 ** np.arange(-6, 5) / covariates if self.kernel == "linear" else 2.0 ** np.arange(-4, 7)
+
+    def _decide(self, X: np.ndarray) -> np.ndarray:
+        if self.kernel == "linear":
+            return self.intercept_ + X @ self.coef_
+        expansion = gaussian_kernel.expand(
+            X, self.points_, self.centre_, self.spread_, self.width_, self.dual_coef_
+        )
+        return self.intercept_ + expansion

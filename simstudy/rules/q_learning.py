@@ -1,0 +1,109 @@
+"""Q-learning with inverse censoring weights."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.linalg import lstsq
+
+from simstudy.compiled import kernel
+from simstudy.rules.rule import TreatmentRule, positive_grid
+from simstudy.rules.trial import Trial, assign_folds, interaction_basis
+from simstudy.survival.covariates import standardise
+from simstudy.survival.pseudo_outcomes import PseudoOutcomes
+
+PENALTIES = tuple(np.logspace(-4, 2, 13).tolist())
+
+
+class QLearningRule(TreatmentRule):
+    """Regresses g(Y) on (1, X, A, XA) with weights Δ/G(Y−), and chooses the arm with the higher fit.
+
+    Without `ridge` the fit is least squares, of minimum norm if underdetermined. With it, λ‖θ‖² penalises
+    the standardised columns, and λ/n is chosen among `penalties` by cross-validated weighted squared error.
+    `baseline` subtracts the weighted mean of g, so that the unit of time cannot matter.
+    """
+
+    def __init__(
+        self,
+        horizon: float | None = None,
+        ridge: bool = False,
+        penalties: Sequence[float] = PENALTIES,
+        scale: str = "log",
+        floor: float = 0.05,
+        baseline: bool = True,
+        folds: int = 5,
+        random_state: int = 0,
+    ) -> None:
+        self.horizon = horizon
+        self.ridge = ridge
+        self.penalties = penalties
+        self.scale = scale
+        self.floor = floor
+        self.baseline = baseline
+        self.folds = folds
+        self.random_state = random_state
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        positive_grid(self.penalties, "penalties")
+        PseudoOutcomes(floor=self.floor).check_settings()
+
+    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
+        censoring = trial.design(censoring_basis, "censoring_basis")
+        outcomes = PseudoOutcomes(self.horizon_, self.scale, self.floor).fit(trial.y, None, censoring)
+        weights = outcomes.weights(trial.y, censoring)
+        self.flags_, self.diagnostics_ = outcomes.flags_, weights.diagnostics()
+        w = weights.values / weights.values.mean()
+        g = outcomes.outcome(trial.y)
+        g = g - np.average(g, weights=w) * self.baseline
+        design, seen = interaction_basis(trial.X, trial.a), w > 0
+
+        if self.ridge:
+            Z, _, spread = standardise(design)
+            folds = assign_folds(len(w), self.folds, self.random_state)
+            theta = self._tuned_ridge(np.column_stack([np.ones(len(w)), Z]), g, w, folds)[1:] / spread
+        else:
+            root = np.sqrt(w[seen])
+            rows = np.column_stack([root, design[seen] * root[:, None]])
+            theta = lstsq(rows, g[seen] * root, cond=1e-12, lapack_driver="gelsy", check_finite=False)[0][1:]
+            if len(rows) < rows.shape[1]:
+                self.flags_ += ("more terms than observed rows",)
+        self.intercept_, self.coef_ = theta[self.n_features_in_], theta[self.n_features_in_ + 1 :]
+
+    def _tuned_ridge(self, Z: np.ndarray, g: np.ndarray, w: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        grid = positive_grid(self.penalties, "penalties")
+        rows = np.column_stack([Z, g]) * np.sqrt(w)[:, None]
+        parts = [rows[(folds == fold) & (w > 0)] for fold in range(self.folds)]
+        moments = [part.T @ part for part in parts]
+        total, errors = np.sum(moments, axis=0), np.zeros(len(grid))
+        for fold, (part, moment) in enumerate(zip(parts, moments)):
+            theta = _ridge_path(total - moment, grid * np.count_nonzero(folds != fold))
+            errors += ((part[:, :-1] @ theta.T - part[:, -1:]) ** 2).sum(axis=0)
+        self.penalty_ = grid[errors.argmin()]
+        return _ridge_path(total, np.array([self.penalty_ * len(w)]))[0]
+
+    def _decide(self, X: np.ndarray) -> np.ndarray:
+        return 2 * (self.intercept_ + X @ self.coef_)
+
+
+@kernel
+def _ridge_path(moments: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """Ridge solutions from the moments of (1, Z, g), with a free intercept.
+
+    Factoring the moments with g included solves the first triangular system along the way.
+    """
+    p = len(moments) - 1
+    solutions = np.empty((len(penalties), p))
+    for index, penalty in enumerate(penalties):
+        system = moments.copy()
+        for j in range(1, p):
+            system[j, j] += penalty
+        system[0, 0] = max(system[0, 0], 1e-300)  # a training fold may have no observed row
+        system[p, p] = 2 * system[p, p] + 1
+        L, theta = np.linalg.cholesky(system), solutions[index]
+        for j in range(p - 1, -1, -1):
+            rest = L[p, j]
+            for k in range(j + 1, p):
+                rest -= L[k, j] * theta[k]
+            theta[j] = rest / L[j, j]
+    return solutions

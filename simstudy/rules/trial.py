@@ -1,0 +1,83 @@
+"""The data that a rule learns from, checked and put in an order that does not depend on the file's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simstudy.errors import InputError
+from simstudy.sharing import shared
+from simstudy.survival.covariates import as_matrix, as_numbers
+
+Basis = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def interaction_basis(X: np.ndarray, a: np.ndarray) -> np.ndarray:
+    """(X, A, XA): the default terms of a working model."""
+    return np.hstack([X, a[:, None], X * a[:, None]])
+
+
+@dataclass(frozen=True)
+class Trial:
+    X: np.ndarray
+    y: np.ndarray
+    a: np.ndarray  # ±1
+    propensity: np.ndarray | None  # P(A = +1 | X), where known
+    order: np.ndarray  # the caller's row numbers
+
+    @classmethod
+    def sorted(cls, X: np.ndarray, y: np.ndarray, a: np.ndarray, propensity: Any) -> "Trial":
+        if propensity is not None:
+            propensity = _check_propensity(propensity, len(a))
+        order = canonical_order(y["time"], y["event"], X, a, *([] if propensity is None else [propensity]))
+        return cls(X[order], y[order], a[order], None if propensity is None else propensity[order], order)
+
+    def design(self, basis: Basis | Any, name: str) -> np.ndarray:
+        """A working model's terms, from a function of (X, a) or a matrix in the caller's row order."""
+        basis = interaction_basis if basis is None else basis
+        if callable(basis):
+            return as_matrix(basis(self.X, self.a), len(self.a), name)
+        return as_matrix(basis, len(self.a), name)[self.order]
+
+
+def code_treatment(treatment: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The two labels in sorted order, and each row's arm: −1 for the first label and +1 for the second."""
+    treatment = np.asarray(treatment)
+    if treatment.shape != (rows,):
+        raise InputError(f"treatment has shape {treatment.shape}, but the outcome has {rows} rows.")
+    labels = set(treatment.tolist())
+    if any(label is None or str(label) in ("nan", "<NA>") for label in labels):
+        raise InputError("treatment has missing values.")
+    if len(labels) != 2:
+        found = ", ".join(sorted(map(str, labels))[:6])
+        raise InputError(f"treatment must have exactly two arms, but has {len(labels)}: {found}.")
+    arms = np.unique(treatment)
+    return arms, np.where(treatment == arms[1], 1.0, -1.0)
+
+
+def canonical_order(time: np.ndarray, *tie_breakers: np.ndarray) -> np.ndarray:
+    """Rows by time, and those that tie by their other values."""
+    order = np.argsort(time)
+    repeats = time[order[1:]] == time[order[:-1]]
+    tied = np.append(repeats, False) | np.append(False, repeats)
+    keys = np.column_stack([values[order[tied]] for values in (time, *tie_breakers)])
+    order[tied] = order[tied][np.lexsort(keys.T[::-1])]
+    return order
+
+
+@shared
+def assign_folds(rows: int, folds: int, seed: int) -> np.ndarray:
+    """The fold of each canonically ordered row."""
+    return np.random.default_rng(seed).permutation(rows) % folds
+
+
+def _check_propensity(propensity: Any, rows: int) -> np.ndarray:
+    values = as_numbers(propensity, "propensity")
+    if values.shape not in ((), (rows,)):
+        raise InputError(f"propensity must be one number, or one for each of the {rows} rows.")
+    if values.min() <= 0 or values.max() >= 1:
+        raise InputError(
+            f"propensity must lie strictly between 0 and 1, but runs from {values.min():g} to {values.max():g}."
+        )
+    return np.full(rows, values)
