@@ -1,0 +1,1 @@
+"""Data-generating scenarios, and the truth that follows from them."""
