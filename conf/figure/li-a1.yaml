@@ -1,0 +1,9 @@
+title: Population measures of a Cox model against its coefficient
+study: li_population
+most_replicates: 10  # the paper's, whatever the other studies use
+kind: curves
+measures: [r2, r2_sph, r2_sh]
+names: {r2: R²_NP}
+x: beta
+panels: [nu]
+wrap: 1

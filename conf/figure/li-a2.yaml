@@ -1,0 +1,7 @@
+title: R² and L² of the Cox model
+study: li_cox
+kind: boxes
+measures: [r2, l2]
+where: {method: Cox}
+x: censoring
+panels: [scenario, n]

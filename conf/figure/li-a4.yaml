@@ -1,0 +1,7 @@
+title: R² and L² of threshold regression
+study: li_threshold
+kind: boxes
+measures: [r2, l2]
+where: {method: Threshold}
+x: censoring
+panels: [scenario, n]

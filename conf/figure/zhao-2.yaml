@@ -1,0 +1,9 @@
+title: Values of the estimated rules, n = 400
+study: zhao_linear
+kind: boxes
+measures: [value]
+where: {n: 400, method: [Cox, Q, L2Q, ICO, DRO]}
+x: method
+panels: [scenario]
+wrap: 2
+share_y: false

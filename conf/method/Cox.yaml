@@ -1,0 +1,2 @@
+description: The arm with the lower hazard under a Cox model
+_target_: simstudy.CoxRule

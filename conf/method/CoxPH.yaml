@@ -1,0 +1,2 @@
+description: Cox's proportional hazards model
+_target_: simstudy.CoxPH

@@ -1,0 +1,2 @@
+description: The log-normal accelerated failure time model
+_target_: simstudy.LogNormalAFT

@@ -1,0 +1,2 @@
+description: Q-learning with inverse censoring weights
+_target_: simstudy.QLearningRule

@@ -1,0 +1,2 @@
+description: Threshold regression
+_target_: simstudy.ThresholdRegression

@@ -1,0 +1,2 @@
+description: The Weibull accelerated failure time model
+_target_: simstudy.WeibullAFT
