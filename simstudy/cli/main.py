@@ -1,0 +1,123 @@
+"""The `simstudy` command. Each subcommand imports its code only when it runs, so that `--help` is instant."""
+
+import argparse
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from simstudy.errors import InputError, RunError, check_choice
+
+_KEYS = """keys:
+  n=100,200  censoring=0,0.25  replicates=1000  methods=Cox,DRO  scenarios=weibull  seed=0
+  target_mcse=0.002  min_replicates=50  max_replicates=10000
+  rho2=0.5  horizon=2  PARAMETER=1,2  scenario.survival.shape=1,2  method.DRO.floor=0.01,0.05
+  out=runs/NAME  n_jobs=2  backend=dask address=tcp://HOST:8786
+A list of values sweeps the key."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser, commands = _parser()
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if not words or words[0].startswith("-"):
+            parser.parse_args(words or ["--help"])
+        check_choice("command", words[0], commands)
+        arguments = commands[words[0]].parse_intermixed_args(words[1:])
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        pkgutil.resolve_name(arguments.handler)(arguments)
+    except InputError as error:
+        return _fail(str(error), 2)
+    except RunError as error:
+        return _fail(str(error), 1)
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        return _fail(f"{error}. Whatever was stored is safe, and the same command resumes.", 1)
+    except KeyboardInterrupt:
+        return _fail("Interrupted. The same command resumes from here.", 130)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"simstudy: {message}", file=sys.stderr)
+    return status
+
+
+def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = argparse.ArgumentParser(prog="simstudy", description="Simulation studies in survival analysis.")
+    commands: Any = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(name: str, module: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        layout = argparse.RawDescriptionHelpFormatter
+        command = commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, formatter_class=layout
+        )
+        command.set_defaults(handler=f"simstudy.cli.{module}:{name}_command")
+        return command
+
+    def add_study(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        command = add(name, module, summary, _KEYS)
+        command.add_argument("study", metavar="STUDY", help="a built-in name, or the path of a YAML file")
+        command.add_argument("overrides", metavar="key=value", nargs="*", default=[])
+        return command
+
+    reproduce = add("reproduce", "running", "draw both papers' figures and judge their claims", _KEYS)
+    reproduce.add_argument(
+        "words", metavar="FIGURE | key=value", nargs="*", default=[], help="zhao-1 … li-a5"
+    )
+    add_study("run", "running", "run a study, or what is new in it")
+    add("list", "browsing", "list the built-in studies, scenarios, methods and figures")
+    add_study("show", "showing", "say what a run would do, without simulating")
+    add("new", "browsing", "write a starter study into a new folder").add_argument("name", metavar="NAME")
+    add("report", "running", "build the page from stored results").add_argument("folder", metavar="DIR")
+    replay = add_study("replay", "running", "rerun one replicate in this process")
+    replay.add_argument("--replicate", type=int, default=0, help="its number, from 0 (or replicate=7)")
+    replay.add_argument("--save", metavar="FILE", help="write its data as CSV")
+    replay.add_argument(
+        "--debug", action="store_true", help="let a method's exception through, with its traceback"
+    )
+
+    accuracy = add("accuracy", "own_data", "compare survival models, or score predictions, on your own data")
+    _add_data_options(accuracy)
+    accuracy.add_argument("--models", help="of cox, weibull, lognormal and threshold (default: all)")
+    accuracy.add_argument("--predicted", metavar="COL", help="score this column of predicted times")
+    accuracy.add_argument(
+        "--folds", "--cv", type=int, default=0, metavar="K", help="cross-validate the models"
+    )
+    accuracy.add_argument("--bootstrap", type=int, default=200, metavar="B", help="resamples (default: 200)")
+    accuracy.add_argument("--plot", metavar="FILE", help="the Cox-Snell plot (default: DATA-cox-snell.png)")
+    rule = add("rule", "own_data", "learn and evaluate a treatment rule on your own data")
+    _add_data_options(rule)
+    rule.add_argument("--treatment", metavar="COL", required=True, help="the arm, with two labels")
+    rule.add_argument(
+        "--propensity", metavar="P|COL", help="the chance of the arm that sorts second (default: estimated)"
+    )
+    rule.add_argument("--method", default="Auto", help="Auto (default), Cox, Q, L2Q, ICO or DRO")
+    rule.add_argument(
+        "--scale", default="identity", help="maximise the mean time (identity, the default) or log"
+    )
+    rule.add_argument("--folds", type=int, default=5, metavar="K", help="for cross-fitting (default: 5)")
+    rule.add_argument(
+        "--output", metavar="FILE", help="each row's recommendation (default: DATA-recommendations.csv)"
+    )
+    return parser, commands.choices
+
+
+def _add_data_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help="CSV, TSV or Parquet")
+    command.add_argument("--time", metavar="COL", required=True, help="the follow-up time")
+    command.add_argument("--event", metavar="COL", required=True, help="whether it ended in the event")
+    command.add_argument(
+        "--event-value", metavar="VALUE", help="the status, or statuses, that mean the event"
+    )
+    command.add_argument("--covariates", metavar="A,B", default="", help="columns; text ones are categories")
+    command.add_argument("--categorical", metavar="A,B", default="", help="covariates to treat as categories")
+    command.add_argument(
+        "--horizon", metavar="T", type=float, help="default: the last time that follow-up supports"
+    )
+    command.add_argument("--decimal", choices=[".", ","], help="the decimal mark, if the file leaves it open")
+    command.add_argument("--encoding", default="utf-8-sig", help="of a text file (default: UTF-8)")
+    command.add_argument("--seed", type=int, default=0, help="for folds and resamples")
+    command.add_argument("--json", action="store_true", help="print JSON instead of tables")

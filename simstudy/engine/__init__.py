@@ -1,0 +1,1 @@
+"""From a study to tasks, stored results and summaries. The engine knows neither paper."""

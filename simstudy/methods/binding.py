@@ -1,0 +1,35 @@
+"""From a method's config to a function of one sample."""
+
+import inspect
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+from simstudy.config.targets import check_arguments, import_target
+from simstudy.errors import InputError
+from simstudy.methods.model_method import ModelMethod
+from simstudy.methods.rule_method import RuleMethod
+from simstudy.methods.sample import Sample
+from simstudy.scenarios.scenario import Scenario
+
+Method = Callable[[Sample], Any]
+
+
+def bind(label: str, config: dict[str, Any], scenario: Scenario, n: int) -> Method:
+    """Check the config against its `_target_`: a function, a treatment rule or a survival model."""
+    if "_target_" not in config:
+        raise InputError(f"Method '{label}' needs a `_target_`, such as my_file.my_function.")
+    target = import_target(config["_target_"])
+    settings = {key: value for key, value in config.items() if key not in ("_target_", "description")}
+    if not isinstance(target, type):
+        check_arguments(f"method '{label}'", target, settings, skip=1)
+        return lambda sample: target(sample, **deepcopy(settings))
+    if not hasattr(target, "fit"):
+        raise InputError(f"Method '{label}' names a class with no `fit`. Name a function or an estimator.")
+    kind = RuleMethod if "treatment" in inspect.signature(target.fit).parameters else ModelMethod
+    check_arguments(f"method '{label}'", target, settings, extra=kind.OPTIONS)
+    options = {key: settings.pop(key) for key in kind.OPTIONS if key in settings}
+    try:
+        return kind(target, settings, scenario, n, **options)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"Method '{label}': {error}") from None

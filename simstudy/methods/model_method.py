@@ -1,0 +1,87 @@
+"""A survival model as a method: fit it to the sample, and measure its accuracy there."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simstudy.errors import check_choice
+from simstudy.measures.accuracy import prediction_accuracy
+from simstudy.measures.residuals import cox_snell
+from simstudy.measures.schemper import schemper_henderson
+from simstudy.measures.stare import stare_perme_henderson
+from simstudy.methods.sample import Sample
+from simstudy.methods.terms import default_terms, terms_of
+from simstudy.scenarios.scenario import Scenario
+from simstudy.survival.foreign import ForeignModel
+from simstudy.survival.model import SurvivalModel
+from simstudy.survival.target import check_horizon
+
+MEASURES = ("r2", "l2", "r2_sh", "r2_sph", "cox_snell", "log_hr")
+CURVES_KEPT = 10  # replicates
+CURVE_POINTS = 5_000
+
+
+class ModelMethod:
+    """`accuracy_horizon` is that of R² and L²: by default the scenario's, or else the largest time."""
+
+    OPTIONS = ("terms", "measures", "accuracy_horizon")
+
+    def __init__(
+        self,
+        model: type,
+        settings: dict[str, Any],
+        scenario: Scenario,
+        n: int,
+        terms: Any = None,
+        measures: Sequence[str] | None = None,
+        accuracy_horizon: float | str | None = None,
+    ) -> None:
+        self.model, self.settings, self.terms = model, settings, terms
+        unfitted = self._unfitted()
+        unfitted.check_settings()
+        if measures is None:
+            measures = ("r2", "l2", "log_hr") if getattr(unfitted, "has_curves", True) else ("r2_sph",)
+        self.measures = [measures] if isinstance(measures, str) else measures
+        for measure in self.measures:
+            check_choice("measure", measure, MEASURES)
+        names = default_terms(scenario) if terms is None else terms_of(scenario, terms).names
+        self.outputs = [
+            *self.measures,
+            "misfit",
+            *(f"log_hr_{name}{end}" for name in names for end in ("", "_se")),
+        ]
+        self.horizon = scenario.horizon
+        if accuracy_horizon is not None:
+            self.horizon = check_horizon(float(accuracy_horizon), np.inf)
+
+    def _unfitted(self) -> SurvivalModel:
+        model = self.model(**self.settings)
+        return model if isinstance(model, SurvivalModel) else ForeignModel(model)
+
+    def __call__(self, sample: Sample) -> dict[str, Any]:
+        (X, names), y = sample.design(self.terms), sample.y
+        model = self._unfitted()
+        if isinstance(model, ForeignModel):
+            model.names = names
+        model.fit(X, y)
+        sample.flags += model.flags_
+        results: dict[str, Any] = {}
+        if "r2" in self.measures or "l2" in self.measures:
+            accuracy = prediction_accuracy(y, model.predict_mean(X, sample.horizon), self.horizon)
+            results |= {name: getattr(accuracy, name) for name in ("r2", "l2") if name in self.measures}
+        if "r2_sh" in self.measures:
+            results["r2_sh"] = schemper_henderson(model, X, y, self.horizon)
+        if "r2_sph" in self.measures:
+            results["r2_sph"] = stare_perme_henderson(y, model.predict_risk(X, sample.horizon), self.horizon)
+        if "cox_snell" in self.measures:
+            plot = cox_snell(model, X, y)
+            results["misfit"] = plot.misfit
+            if sample.replicate < CURVES_KEPT:
+                results["cox_snell"] = np.column_stack(plot)[:: -(1 + len(plot.hazard) // CURVE_POINTS)][::-1]
+        if "log_hr" in self.measures and (estimates := model.log_hazard_ratios()):
+            for name, coef, error in zip(names, *estimates):
+                results[f"log_hr_{name}"] = coef
+                if not np.isnan(error):
+                    results[f"log_hr_{name}_se"] = min(error, 1e100)  # an unbounded interval still covers
+        return results

@@ -1,0 +1,1 @@
+"""Figures, tables, claims and the HTML page, all from stored results."""
