@@ -7,7 +7,6 @@ import numpy as np
 
 from simstudy.errors import check_choice
 from simstudy.rules import gaussian_kernel
-from simstudy.rules.propensity import PropensityModel
 from simstudy.rules.rule import TreatmentRule, positive_grid
 from simstudy.rules.trial import Trial, assign_folds
 from simstudy.rules.tuning import tuned_svm
@@ -66,9 +65,7 @@ class OutcomeWeightedRule(TreatmentRule):
             gaussian_kernel.check_rows(rows)
 
     def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
-        propensity = (
-            PropensityModel(trial.X, trial.a)(trial.X) if trial.propensity is None else trial.propensity
-        )
+        propensity = trial.treatment_chance()
         received = np.where(trial.a > 0, propensity, 1 - propensity)
         signed_weights = trial.a * self._pseudo_outcome(trial, survival_basis, censoring_basis) / received
 

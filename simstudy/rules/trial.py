@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simstudy.errors import InputError
+from simstudy.rules.propensity import PropensityModel
 from simstudy.sharing import shared
 from simstudy.survival.covariates import as_matrix, as_numbers
 
@@ -32,6 +33,10 @@ class Trial:
             propensity = _check_propensity(propensity, len(a))
         order = canonical_order(y["time"], y["event"], X, a, *([] if propensity is None else [propensity]))
         return cls(X[order], y[order], a[order], None if propensity is None else propensity[order], order)
+
+    def treatment_chance(self) -> np.ndarray:
+        """P(A = +1 | X), as given or else estimated."""
+        return PropensityModel(self.X, self.a)(self.X) if self.propensity is None else self.propensity
 
     def design(self, basis: Basis | Any, name: str) -> np.ndarray:
         """A working model's terms, from a function of (X, a) or a matrix in the caller's row order."""

@@ -145,6 +145,18 @@ class PseudoOutcomes(BaseEstimator):
             return 2 * outcome * self.weights(y, censoring_basis).values - robust
         return robust
 
+    def expected(self, survival_basis: Any) -> np.ndarray:
+        """m(0), the survival model's mean of g(min(T, τ)), for each row."""
+        eta = self.survival_.cox.linear_predictor(as_matrix(survival_basis, name="survival_basis"))
+        support = self._g(np.append(self.survival_.cox.times, self.horizon_))
+        blocks = np.array_split(eta, 1 + len(eta) * len(support) // _BLOCK_ENTRIES)
+        return np.hstack(
+            [
+                _conditional_means(survival_grid(b, self.survival_.log_steps), support)[:, 0].copy()
+                for b in blocks
+            ]
+        )
+
     def _truncated(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         time, event = unpack(y, needs_events=False)
         if self.scale == "log":

@@ -27,7 +27,7 @@ def survival_target(time: ArrayLike, event: ArrayLike) -> np.ndarray:
 
 def unpack(y: np.ndarray, needs_events: bool = True) -> tuple[np.ndarray, np.ndarray]:
     """The checked times and event indicators of a target."""
-    fields = getattr(getattr(y, "dtype", None), "names", None) or ()
+    fields: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
     if len(fields) != 2:
         raise InputError("y must be a survival target: build it with simstudy.survival_target(time, event).")
     event_field, time_field = fields[::-1] if fields[0] == "time" else fields

@@ -1,0 +1,94 @@
+"""Fitting the transformation model with a sparse prior on its terms and their treatment interactions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simstudy.rules import auto_prior, spike_slab
+from simstudy.rules.additive_terms import Term
+from simstudy.rules.transformation import Clock, Likelihood, Link
+
+
+class SparseFit(NamedTuple):
+    """Posterior means of the coefficients in
+
+    z = clock·(baseline + a·baseline_by_arm) + intercept + a·arm + terms·(main + a·interaction).
+    """
+
+    link: Link
+    baseline: np.ndarray
+    baseline_by_arm: np.ndarray
+    intercept: float
+    arm: float
+    main: np.ndarray
+    interaction: np.ndarray
+    inclusion: np.ndarray  # of each term, in either role
+    switched_on: np.ndarray
+    residuals: np.ndarray  # the slope of each row's log-likelihood in z
+    score: float  # the log-likelihood, less half the effective number of parameters
+
+    def means(self, clock: Clock, eta: np.ndarray, a: int, horizon: float, scale: str) -> np.ndarray:
+        """E g(min(T, τ)) − g(τ) in one arm, given the terms' part of z."""
+        u, widths = clock.grid(horizon, scale)
+        s = np.maximum.accumulate(clock.columns(u)[0] @ (self.baseline + a * self.baseline_by_arm))
+        z = np.linspace(-15, 15, 301)
+        return np.interp(self.intercept + a * self.arm + eta, z, -self.link.cdf(z[:, None] + s) @ widths)
+
+
+class SparseSurvival:
+    """One set of times, ready to be fitted with any link and terms. `adjust` is always in the model."""
+
+    def __init__(
+        self, time: np.ndarray, event: np.ndarray, a: np.ndarray, adjust: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        self.event, self.a, self.rng, self.clock = event, a[:, None], rng, Clock(time, event)
+        self.time, slopes = self.clock.columns(self.clock.position(time))
+        self.slopes = np.hstack([slopes, slopes * self.a])[event]
+        self.fixed = np.column_stack([self.time, np.ones(len(a)), a, adjust])
+        bends = [auto_prior.BEND_SPREAD] * len(self.clock.knots)
+        self.spreads = np.array([3, *bends, 10, auto_prior.ARM_SPREAD, auto_prior.PROPENSITY_SPREAD])
+
+    def residuals(self, link: Link) -> np.ndarray:
+        """Those of the model without terms."""
+        return link.terms(self.fixed @ self._without_terms(link), self.event)[1]
+
+    def _without_terms(self, link: Link) -> np.ndarray:
+        timed = self.time.shape[1]
+        likelihood = Likelihood(link, self.fixed, self.slopes[:, :timed], np.arange(timed), self.event)
+        theta = 0.5 * np.eye(self.fixed.shape[1])[0]
+        for _ in range(8):
+            G, b = likelihood.quadratic(theta)
+            theta = likelihood.toward(theta, np.linalg.solve(G + self._precision(link), b), 1)
+        return theta
+
+    def fit(
+        self, link: Link, F: np.ndarray, terms: list[Term], favour: np.ndarray, rounds: Sequence[int]
+    ) -> SparseFit:
+        """Each round expands the likelihood about the last posterior mean, and samples for so many sweeps."""
+        timed, fixed = self.time.shape[1], self.fixed.shape[1]
+        design = np.hstack([self.fixed, F, F * self.a, self.time * self.a])
+        likelihood = Likelihood(link, design, self.slopes, np.r_[:timed, -timed:0], self.event)
+        prior = auto_prior.term_prior(terms, favour, timed, link.unit)
+        start = np.zeros(design.shape[1] - fixed)
+        theta = np.r_[self._without_terms(link), start]
+        for sweeps in rounds:
+            G, b = likelihood.quadratic(theta)
+            # The fixed columns are integrated out before sampling, and recovered after it.
+            block = G[:fixed, :fixed] + self._precision(link)
+            alone, given = np.linalg.solve(block, b[:fixed]), np.linalg.solve(block, G[:fixed, fixed:])
+            rest = G[fixed:, fixed:] - G[fixed:, :fixed] @ given, b[fixed:] - b[:fixed] @ given
+            posterior = spike_slab.sample(*rest, prior, start, sweeps, self.rng)
+            theta = likelihood.toward(theta, np.r_[alone - given @ posterior.mean, posterior.mean], 5)
+            start = posterior.mean * (posterior.inclusion > 0.5)
+        baseline, (intercept, arm, _), main, interaction, by_arm = np.split(
+            theta, np.cumsum([timed, 3, len(terms), len(terms)])
+        )
+        residuals = link.terms(design @ theta, self.event)[1]
+        score = likelihood.value(theta) - posterior.spread / 2
+        coefficients = baseline, by_arm, intercept, arm, main, interaction
+        inclusion = posterior.inclusion[:-timed].reshape(2, len(terms)).max(axis=0)
+        return SparseFit(link, *coefficients, inclusion, posterior.switched_on[1:], residuals, score)
+
+    def _precision(self, link: Link) -> np.ndarray:
+        return np.diag((link.unit * self.spreads) ** -2)
