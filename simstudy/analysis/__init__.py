@@ -1,0 +1,1 @@
+"""Both papers' methods on users' own data."""

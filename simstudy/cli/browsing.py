@@ -16,7 +16,7 @@ def list_command(arguments: Namespace) -> None:
         rows = [
             (
                 name,
-                config.get("title", config.get("description"))
+                (config.get("title") or config["description"])
                 + " (assumed)" * (config.get("origin") == "assumed"),
             )
             for name, config in configs.items()

@@ -1,6 +1,7 @@
 """The `simstudy` command. Each subcommand imports its code only when it runs, so that `--help` is instant."""
 
 import argparse
+import io
 import pkgutil
 import signal
 import sys
@@ -20,6 +21,8 @@ A list of values sweeps the key."""
 def main(argv: Sequence[str] | None = None) -> int:
     parser, commands = _parser()
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if not words or words[0].startswith("-"):
             parser.parse_args(words or ["--help"])

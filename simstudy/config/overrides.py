@@ -17,7 +17,7 @@ def parse_overrides(words: Iterable[str]) -> dict[str, Any]:
     from hydra.core.override_parser.types import Transformer
     from hydra.errors import HydraException
 
-    parser, overrides = OverridesParser.create(), {}
+    parser, overrides = OverridesParser.create(), dict[str, Any]()
     for word in words:
         key, equals, text = word.lstrip("+").partition("=")
         if not equals or not key or not text:

@@ -135,7 +135,7 @@ def load_study(source: str | Path | Config, overrides: dict[str, Any]) -> Reques
 
 
 def _members(group: str, chosen: Any, own: Config, objects: dict[str, bytes]) -> dict[str, Any]:
-    """What to load for each label, from names, paths, inline configs or functions. A study's `own` labels come first."""
+    """What to load for each label, from names, paths, configs or functions. A study's `own` labels come first."""
     if not chosen:
         raise InputError(f"A study needs at least one {group}: list them under `{group}s`.")
     if not isinstance(chosen, dict):

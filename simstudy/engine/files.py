@@ -50,7 +50,7 @@ def to_json(content: Any) -> str:
             return None if math.isnan(value) else str(value)
         return value
 
-    return json.dumps(strict(content), indent=1, ensure_ascii=False) + "\n"
+    return json.dumps(strict(content), indent=1) + "\n"
 
 
 def read_json(path: Path) -> Any:

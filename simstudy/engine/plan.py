@@ -90,7 +90,7 @@ def make_plan(request: Request) -> Plan:
             codes[repr(targets)] = Code.collect(targets, request.folders, request.objects)
         return codes[repr(targets)].digest
 
-    cells = []
+    cells: list[Cell] = []
     for name, keys in sweeps.items():
         for values in product(*(study.sweep[key] for key in keys)):
             scenario, configs = deepcopy(study.scenarios[name]), deepcopy(study.methods)

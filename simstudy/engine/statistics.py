@@ -39,5 +39,6 @@ def against_truth(values: dict[str, np.ndarray], measure: str, truth: float) -> 
 def choose_primary(declared: str | None, measures: Sequence[str]) -> str:
     """The declared measure if any method returns it; otherwise regret, R² or the first."""
     return next(
-        (name for name in (declared, "regret", "r2", *measures) if name in measures), declared or "value"
+        (name for name in (declared or "", "regret", "r2", *measures) if name in measures),
+        declared or "value",
     )

@@ -24,6 +24,10 @@ class CoxSnell(NamedTuple):
 def cox_snell(model: Any, X: Any, y: np.ndarray) -> CoxSnell:
     """The residuals −ln S(T_i | x_i) of a fitted model, with their cumulative hazard."""
     time, event = unpack(y)
-    table = risk_table(model.predict_cumulative_hazard(X, time), event)
+    return residual_hazard(model.predict_cumulative_hazard(X, time), event)
+
+
+def residual_hazard(residuals: np.ndarray, event: np.ndarray) -> CoxSnell:
+    table = risk_table(residuals, event)
     failed = table.events > 0
     return CoxSnell(table.times[failed], np.cumsum(table.events / table.at_risk)[failed])

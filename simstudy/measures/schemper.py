@@ -12,7 +12,7 @@ from simstudy.survival.interpolation import interpolate
 from simstudy.survival.kaplan_meier import risk_table
 from simstudy.survival.target import check_horizon, unpack
 
-_BLOCK_ENTRIES = 2**20
+_BLOCK_ENTRIES = 2**18
 
 
 def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None = None) -> float:
@@ -22,31 +22,41 @@ def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None 
     after its censoring, with q = S(t)/S(T). Losses are averaged over rows, and over the event times up to
     the horizon with weights d(t)/Ĝ(t−). D uses the Kaplan-Meier curve, and Dx each row's own.
     """
-    time, event = unpack(y)
-    if len(X) != len(time):
-        raise InputError(f"X has {len(X)} rows, but the outcome has {len(time)}.")
-    table = risk_table(time, event)
-    last = int(np.searchsorted(table.times, check_horizon(horizon, np.inf), side="right"))
-    times, weights = table.times[:last], (table.events / table.uncensored)[:last]
-    case = 2 * np.minimum(table.position, last) + event
+    losses = Losses(y, horizon)
+    if len(X) != len(y):
+        raise InputError(f"X has {len(X)} rows, but the outcome has {len(y)}.")
+    return float(1 - losses.under(model, X).sum() / losses.marginal.sum())
 
-    marginal = _losses(table.survival_steps[:last, None], weights)[case, 0].sum()
-    if not marginal > 0:
-        raise InputError("R²_SH is undefined: no row outlives an event before the horizon.")
-    if isinstance(model, CoxPH):
-        log_steps = model.log_baseline_steps(times)
-        losses = interpolate(
-            lambda eta: _losses(survival_grid(log_steps, eta), weights), model.predict_risk(X), case
-        )
-        return float(1 - losses.sum() / marginal)
 
-    total, size = 0.0, max(1, _BLOCK_ENTRIES // last)
-    for start in range(0, len(time), size):
-        curves = np.asarray(model.predict_survival(X[start : start + size], times)).T
-        before = np.vstack([np.ones(curves.shape[1]), curves[:-1]])
-        steps = np.divide(curves, before, out=np.zeros(curves.shape), where=before > 0)
-        total += _losses(steps, weights)[case[start : start + size], np.arange(curves.shape[1])].sum()
-    return float(1 - total / marginal)
+class Losses:
+    """Each row's loss, summed over the event times with their weights. `marginal` is that under Kaplan-Meier."""
+
+    def __init__(self, y: np.ndarray, horizon: float | None) -> None:
+        time, event = unpack(y)
+        table = risk_table(time, event)
+        last = int(np.searchsorted(table.times, check_horizon(horizon, np.inf), side="right"))
+        self.times, self._weights = table.times[:last], (table.events / table.uncensored)[:last]
+        self._case = 2 * np.minimum(table.position, last) + event
+        self.marginal = _losses(table.survival_steps[:last].reshape(last, 1), self._weights)[self._case, 0]
+        if not self.marginal.any():
+            raise InputError("R²_SH is undefined: no row outlives an event before the horizon.")
+
+    def under(self, model: Any, X: Any, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The losses of the given rows of y, whose covariates are X."""
+        case = self._case[rows]
+        if isinstance(model, CoxPH):
+            log_steps = model.log_baseline_steps(self.times)
+            return interpolate(
+                lambda eta: _losses(survival_grid(log_steps, eta), self._weights), model.predict_risk(X), case
+            )
+        # Other models' curves form no one-parameter family, so each row brings its own.
+        losses, size = np.empty(len(case)), max(1, _BLOCK_ENTRIES // len(self.times))
+        for block in (slice(start, start + size) for start in range(0, len(case), size)):
+            curves = np.asarray(model.predict_survival(X[block], self.times)).T
+            before = np.vstack([np.ones(curves.shape[1]), curves[:-1]])
+            steps = np.divide(curves, before, out=np.zeros(curves.shape), where=before > 0)
+            losses[block] = _losses(steps, self._weights)[case[block], np.arange(curves.shape[1])]
+        return losses
 
 
 @kernel

@@ -35,7 +35,7 @@ class Terms:
                 self._recent.insert(0, self._recent.pop(index))
                 return matrix
         matrix = self.evaluate(self.scenario.covariates.decode(X), a)
-        self._recent = [(X.copy() if X.flags.writeable else X, a.copy(), matrix), *self._recent[:2]]
+        self._recent = [(X.copy() if X.flags.writeable else X, a.copy(), matrix), *self._recent[:3]]
         return matrix
 
 

@@ -43,7 +43,7 @@ def paper_figures() -> dict[str, FigureSpec]:
 
 def automatic_figures(results: Results) -> list[FigureSpec]:
     """Boxplots of the main measures, mean curves over each swept number, and any curves that methods return."""
-    keys, specs = varying_keys(results), []
+    keys, specs = varying_keys(results), list[FigureSpec]()
     present = {
         m for m, mean in results.summary()[["measure", "mean"]].itertuples(index=False) if mean == mean
     }

@@ -132,10 +132,10 @@ def verdicts(claims: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Study", "Claim", "Verdict", "Estimate (95% interval)"])
 
 
-def interval(estimate: float, lower: float, upper: float) -> str:
+def interval(estimate: float, lower: float, upper: float, *, digits: int = 4) -> str:
     if estimate != estimate:
         return "–"
-    return f"{estimate:.4f}" + (f" ({lower:.4f}, {upper:.4f})" if lower == lower else "")
+    return f"{estimate:.{digits}f}" + (f" ({lower:.{digits}f}, {upper:.{digits}f})" if lower == lower else "")
 
 
 def to_markdown(table: pd.DataFrame) -> str:

@@ -61,7 +61,7 @@ class Covariates:
 
     def encode(self, columns: Values) -> dict[str, np.ndarray]:
         """Numeric columns: a categorical covariate becomes an indicator of each level but the first."""
-        encoded = {}
+        encoded: dict[str, np.ndarray] = {}
         for name in self.names:
             if name in self.levels:
                 encoded |= {
