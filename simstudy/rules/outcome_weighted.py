@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from simstudy.errors import check_choice
+from simstudy.errors import InputError, check_choice
 from simstudy.rules import gaussian_kernel
 from simstudy.rules.rule import TreatmentRule, positive_grid
+from simstudy.rules.svm import MAX_ROWS
 from simstudy.rules.trial import Trial, assign_folds
 from simstudy.rules.tuning import tuned_svm
 from simstudy.survival.covariates import standardise
@@ -63,6 +64,8 @@ class OutcomeWeightedRule(TreatmentRule):
     def check_rows(self, rows: int) -> None:
         if self.kernel == "gaussian":
             gaussian_kernel.check_rows(rows)
+        elif rows > MAX_ROWS:
+            raise InputError(f"The linear kernel takes at most {MAX_ROWS:,} rows, not {rows:,}.")
 
     def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
         propensity = trial.treatment_chance()

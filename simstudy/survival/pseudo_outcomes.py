@@ -15,6 +15,7 @@ from simstudy.survival.cox_solver import CoxFit, fit_cox
 from simstudy.survival.kaplan_meier import supported_horizon
 from simstudy.survival.target import check_horizon, refuse_events_at_zero, truncate, unpack
 
+MAX_PAIRS = 40_000_000_000  # rows × distinct times
 _BLOCK_ENTRIES = 2**16
 
 
@@ -99,6 +100,11 @@ class PseudoOutcomes(BaseEstimator):
         self.check_settings()
         self.horizon_ = follow_up_horizon(*unpack(y), self.horizon)
         time, observed = self._truncated(y)
+        if survival_basis is not None and len(time) * len(np.unique(time)) > MAX_PAIRS:
+            raise InputError(
+                f"The doubly robust outcome takes at most {MAX_PAIRS:,} rows × distinct times. "
+                "Round the times, for example to whole days."
+            )
         basis = as_matrix(censoring_basis, len(time), "censoring_basis")
         self.censoring_ = censoring_model(basis, time, observed, self.ridge)
         self.flags_ = tuple(f"censoring model: {flag}" for flag in self.censoring_.cox.flags)

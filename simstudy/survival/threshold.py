@@ -32,7 +32,7 @@ class ThresholdRegression(SurvivalModel):
         )
         log_start[0] += np.log(unit) / 2
         self.log_start_coef_, self.drift_coef_ = log_start, drift / np.sqrt(unit)
-        self.log_likelihood_ = log_likelihood - event.sum() * np.log(unit)
+        self.log_likelihood_ = log_likelihood - np.log(unit * np.sqrt(2 * np.pi * t[event] ** 3)).sum()
         problems = {
             "no convergence": not self.converged_,
             "separation or collinear terms": flat,

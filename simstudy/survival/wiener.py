@@ -43,7 +43,10 @@ def restricted_mean(horizon: float, y: np.ndarray, mu: np.ndarray) -> np.ndarray
 
 @kernel
 def likelihood(Z: np.ndarray, t: np.ndarray, event: np.ndarray, theta: np.ndarray) -> tuple:
-    """The log-likelihood, score and information of θ = (γ, β), where ln y = Zγ and μ = Zβ."""
+    """The log-likelihood, score and information of θ = (γ, β), where ln y = Zγ and μ = Zβ.
+
+    It leaves out each event's −½ ln(2πt³), which does not involve θ.
+    """
     n, p = Z.shape
     log_y, drift = Z @ theta[:p], Z @ theta[p:]
     total, score = 0.0, np.zeros(2 * p)
@@ -52,7 +55,7 @@ def likelihood(Z: np.ndarray, t: np.ndarray, event: np.ndarray, theta: np.ndarra
         y, mu = math.exp(log_y[i]), drift[i]
         if event[i]:
             distance = y + mu * t[i]
-            total += log_y[i] - 1.5 * math.log(t[i]) - _LOG_ROOT_2PI - distance**2 / (2 * t[i])
+            total += log_y[i] - distance**2 / (2 * t[i])
             d_y, d_mu = 1 / y - distance / t[i], -distance
             d_yy, d_ymu, d_mumu = -1 / y**2 - 1 / t[i], -1.0, -t[i]
         else:
