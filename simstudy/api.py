@@ -1,5 +1,7 @@
 """Whole jobs: run a study, reproduce the papers, or report on stored results."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,8 +9,8 @@ import pandas as pd
 
 from simstudy.config.catalogue import Config, built_in
 from simstudy.config.study import KEYS, load_study
-from simstudy.engine.backends import open_backend
-from simstudy.engine.plan import make_plan, sweepable, takes_key
+from simstudy.engine.backends import InProcess, open_backend
+from simstudy.engine.plan import Plan, make_plan, sweepable, takes_key
 from simstudy.engine.results import Results, study_folders
 from simstudy.engine.runner import Run, locked
 from simstudy.errors import InputError, RunError, UnknownNameError, check_choice
@@ -32,7 +34,11 @@ class Report(NamedTuple):
             for label, reason in results.broken_methods().items()
         ]
         if broken:
-            raise RunError("\n".join(broken))
+            advice = (
+                "For the traceback, use `simstudy replay` with --debug. Failures are stored like any result, "
+            )
+            advice += "so if the cause lies outside the study's files, run again with a new out= folder."
+            raise RunError("\n".join([*broken, advice]))
 
 
 def run(study: str | Path | Config, **overrides: Any) -> Results:
@@ -47,12 +53,15 @@ def run(study: str | Path | Config, **overrides: Any) -> Results:
 
 
 def run_study(study: str | Path | Config, overrides: dict[str, Any]) -> Report:
-    job = Run(make_plan(load_study(study, overrides)))
-    folder = job.store.folder
-    with ProgressBar() as progress, open_backend(job.study) as backend, locked(folder, progress):
-        job.execute(backend, progress)
-        results = Results(folder)
-        return Report([results], write_study_report(results), folder / "report.html", job.computed)
+    plan = make_plan(load_study(study, overrides))
+    with ProgressBar() as progress, open_backend(plan.study) as backend:
+        job = Run(plan, backend)
+        with locked(job.store.folder, progress):
+            job.execute(backend, progress)
+            results = Results(job.store.folder)
+            return Report(
+                [results], write_study_report(results), results.folder / "report.html", job.computed
+            )
 
 
 def reproduce(names: list[str], overrides: dict[str, Any]) -> Report:
@@ -60,22 +69,31 @@ def reproduce(names: list[str], overrides: dict[str, Any]) -> Report:
     figures = paper_figures()
     for name in names:
         check_choice("figure", name, figures)
-    specs = [figures[name] for name in names or figures]
-    jobs, drawn, studies = _paper_runs(specs, overrides), {}, []
-    folder = jobs[0].store.folder.parent
-    with ProgressBar() as progress, open_backend(jobs[0].study) as backend:
+    specs = [spec for name, spec in figures.items() if name in names or not names]
+    plans = _paper_plans(specs, overrides)
+    folder = Path(plans[0].study.out, "results")
+
+    def publish(results: Results) -> dict[str, Path]:
+        write_tables(results)
+        own = [spec for spec in specs if spec.study == results.name]
+        for spec in (spec for spec in own if not spec.entries(results)):
+            progress.say(f"Figure {spec.name} is not drawn: this run has no results for {spec.where}.")
+        return {
+            s.name: write_figure(results, s, folder.parent / "figures") for s in own if s.entries(results)
+        }
+
+    with ProgressBar() as progress, open_backend(plans[0].study) as backend, ExitStack() as stack:
+        jobs, studies, published = [Run(plan, backend) for plan in plans], [], []
         for job in jobs:
-            with locked(job.store.folder, progress):
-                job.execute(backend, progress)
-                studies.append(results := Results(job.store.folder))
-                write_tables(results)
-                for spec in (spec for spec in specs if spec.study == results.name):
-                    if spec.entries(results):
-                        drawn[spec.name] = write_figure(results, spec, folder.parent / "figures")
-                    else:
-                        progress.say(
-                            f"Figure {spec.name} is not drawn: this run has no results for {spec.where}."
-                        )
+            stack.enter_context(locked(job.store.folder, progress))
+        painter = stack.enter_context(ThreadPoolExecutor(1))  # draws while workers run the next study
+        for job in jobs:
+            job.execute(backend, progress)
+            studies.append(Results(job.store.folder))
+            published.append(painter.submit(publish, studies[-1]))
+            if isinstance(backend, InProcess):
+                published[-1].result()
+        drawn = {name: path for future in published for name, path in future.result().items()}
         earlier = {spec.study for spec in figures.values()} - {results.name for results in studies}
         stored = [Results(folder / name) for name in earlier if (folder / name / "run.json").exists()]
         claims = write_joint_report(folder, studies + stored, drawn)
@@ -84,7 +102,7 @@ def reproduce(names: list[str], overrides: dict[str, Any]) -> Report:
     )
 
 
-def _paper_runs(specs: list[FigureSpec], overrides: dict[str, Any]) -> list[Run]:
+def _paper_plans(specs: list[FigureSpec], overrides: dict[str, Any]) -> list[Plan]:
     """Each study takes the overrides that mean something to it, and every override must reach one."""
     if "name" in overrides:
         raise InputError("reproduce keeps the studies' names. To write elsewhere, use out=FOLDER.")
@@ -99,7 +117,7 @@ def _paper_runs(specs: list[FigureSpec], overrides: dict[str, Any]) -> list[Run]
         plans.append(make_plan(load_study(path, own)))
     if unused:
         raise UnknownNameError.among("key", min(unused), known)
-    return [Run(plan) for plan in plans]
+    return plans
 
 
 def report(folder: str | Path) -> Report:

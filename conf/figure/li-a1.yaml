@@ -5,5 +5,6 @@ kind: curves
 measures: [r2, r2_sph, r2_sh]
 names: {r2: R²_NP}
 x: beta
+y: Explained variation
 panels: [nu]
 wrap: 1

@@ -5,3 +5,4 @@ measures: [r2, l2]
 where: {method: Cox}
 x: censoring
 panels: [scenario, n]
+note: The printed parameters give ρ² ≈ 0.20.

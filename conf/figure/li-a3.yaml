@@ -4,3 +4,4 @@ kind: overlay
 measures: [cox_snell]
 where: {method: Cox, censoring: 0}
 panels: [scenario, n]
+note: The printed parameters give ρ² ≈ 0.20.

@@ -4,6 +4,7 @@ kind: boxes
 measures: [value]
 where: {n: 200, method: [Cox, Q, L2Q, ICO, DRO]}
 x: method
+y: Value (mean log survival time)
 panels: [scenario]
 wrap: 2
 share_y: false

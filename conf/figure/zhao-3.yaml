@@ -5,6 +5,7 @@ measures: [value]
 where:
   method: [Cox1, Cox0, Q1, Q0, L2Q1, L2Q0, O1, O0, OG1, OG0, D11, D10, D01, D00, DG11, DG10, DG01, DG00]
 x: method
+y: Value (mean log survival time)
 panels: [n]
 wrap: 1
 groups:

@@ -7,7 +7,7 @@ censoring: [0, 0.1, 0.25, 0.5]
 replicates: 1000
 primary: r2
 methods:
-  Cox: {defaults: [CoxPH], measures: [r2, l2, cox_snell, log_hr], accuracy_horizon: inf}
+  Cox: {defaults: [CoxPH], measures: [r2, l2, cox_snell, log_hr]}
 large_sample: [Cox]
 claims:
   printed_parameters_give_rho2:

@@ -10,7 +10,7 @@ sweep:
 replicates: 10
 primary: r2
 methods:
-  Cox: {defaults: [CoxPH], measures: [r2, r2_sph, r2_sh], accuracy_horizon: inf}
+  Cox: {defaults: [CoxPH], measures: [r2, r2_sph, r2_sh]}
 claims:
   older_measures_ignore_the_baseline:
     statement: R²_SPH and R²_SH do not respond to the baseline's shape (our reading of the weakness that the supplement mentions).

@@ -8,7 +8,7 @@ replicates: 1000
 primary: r2
 sweep: {rho2: 0.5}
 methods:
-  Threshold: {defaults: [Threshold], measures: [r2, l2, cox_snell], accuracy_horizon: inf}
+  Threshold: {defaults: [Threshold], measures: [r2, l2, cox_snell]}
 large_sample: [Threshold]
 claims:
   threshold_measures_are_centred:

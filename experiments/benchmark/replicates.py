@@ -24,7 +24,11 @@ def accuracy_replicate(sample, methods, fitter):
         )
     values = dict(zip(("r2", "l2"), baseline.r2_l2(time, event, mean)))
     if "r2_sh" in config["measures"]:
-        values |= {"r2_sh": baseline.r2_sh(eta, time, event), "r2_sph": baseline.r2_sph(eta, time, event)}
+        values = {
+            "r2": values["r2"],
+            "r2_sh": baseline.r2_sh(eta, time, event),
+            "r2_sph": baseline.r2_sph(eta, time, event),
+        }
     else:
         values["misfit"] = baseline.misfit(residuals, event)
     return {label: values}

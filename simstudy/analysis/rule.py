@@ -19,6 +19,7 @@ from simstudy.errors import InputError, check_choice
 from simstudy.rules.propensity import CLIP
 from simstudy.rules.rule import TreatmentRule
 from simstudy.rules.trial import Trial
+from simstudy.survival.target import unpack
 
 METHODS = ("Auto", "Cox", "Q", "L2Q", "ICO", "DRO")
 POOR_OVERLAP = 0.05
@@ -83,7 +84,7 @@ def evaluate_rule(
     if (dataset.y["event"] & (dataset.y["time"] < dataset.horizon)).sum() < folds:
         raise InputError(f"There are fewer events before the horizon than the {folds} folds.")
     given = columns.numbers(dataset.other["propensity"]) if "propensity" in roles else propensity
-    trial = Trial.sorted(dataset.X.to_numpy(), dataset.y, a, given)
+    trial = Trial.sorted(dataset.X.to_numpy(), *unpack(dataset.y), a, given)
     _check_given_propensity(trial, arms)
 
     rule = _rule(method, horizon=min(dataset.horizon, trial.y["time"].max()), scale=scale, random_state=seed)

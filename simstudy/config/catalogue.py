@@ -97,7 +97,7 @@ def _heritable(parent: Config, child: Config) -> Config:
     def replaced(key: str) -> bool:
         new = child.get(key)
         if key in ("survival", "censoring") and isinstance(new, dict):
-            return "_target_" in new or new.get("law", None) not in (None, (parent[key] or {}).get("law"))
+            return "_target_" in new or new.get("law", None) not in (None, merged(parent[key], {}).get("law"))
         return key in ("scenarios", "methods") and new is not None
 
     return {k: v for k, v in parent.items() if k not in _NOT_INHERITED and not replaced(k)}

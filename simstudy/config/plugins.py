@@ -71,6 +71,8 @@ class Code:
         origin = self.sources.get(name, ("", b""))[0]
         spec = ModuleSpec(name, self, origin=origin, is_package=origin.endswith("__init__.py"))  # type: ignore[arg-type]
         spec.has_location = bool(origin)
+        if spec.submodule_search_locations is not None:  # for any submodule that is not plain source
+            spec.submodule_search_locations.append(str(Path(origin).parent))
         return spec
 
     def create_module(self, spec: ModuleSpec) -> None:

@@ -103,7 +103,10 @@ def load_study(source: str | Path | Config, overrides: dict[str, Any]) -> Reques
     check_keys("study key", config, KEYS)
 
     sweep = config.get("sweep") or {}
-    check_keys("swept key", sweep, sweep)
+    for keys in (sweep, overrides.get("sweep", {})):
+        check_keys("swept key", keys, keys)
+    if misplaced := set(sweep) & set(KEYS):
+        raise InputError(f"Give {min(misplaced)} at the top of the study, not under `sweep`.")
     settings = {"name": name, **{key: value for key, value in config.items() if value is not None}}
     settings |= {key: value for key, value in overrides.items() if key in KEYS}
     settings["sweep"] = (

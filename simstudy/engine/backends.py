@@ -20,6 +20,9 @@ class Backend(Protocol):
     def capacity(self) -> int:
         """How many tasks to keep in flight."""
 
+    def start(self) -> None:
+        """Begin loading, since work is coming."""
+
     def submit(self, task: Task) -> "Future[Outcome]": ...
 
     def close(self) -> None: ...
@@ -43,6 +46,9 @@ class InProcess:
     def capacity(self) -> int:
         return 1
 
+    def start(self) -> None:
+        pass
+
     def submit(self, task: Task) -> "Future[Outcome]":
         future: Future[Outcome] = Future()
         future.set_result(run_task(task))
@@ -65,7 +71,7 @@ class Processes:
     def capacity(self) -> int:
         return 2 * self.jobs
 
-    def submit(self, task: Task) -> "Future[Outcome]":
+    def start(self) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
         if self._pool is None:
@@ -73,6 +79,10 @@ class Processes:
             self._pool = ProcessPoolExecutor(
                 self.jobs, initializer=_start, initargs=(os.getpid(),), env=one_thread
             )
+            self._pool.submit(int)  # the pool spawns its workers on the first call
+
+    def submit(self, task: Task) -> "Future[Outcome]":
+        self.start()
         try:
             return self._pool.submit(run_task, task)
         except self.deaths:
@@ -120,6 +130,9 @@ class Cluster:
         if time.monotonic() - self._counted > 2:
             self._workers, self._counted = len(self._client.nthreads()), time.monotonic()
         return 2 * max(self._workers, 1)
+
+    def start(self) -> None:
+        pass
 
     def submit(self, task: Task) -> "Future[Outcome]":
         return self._executor.submit(run_task, task)

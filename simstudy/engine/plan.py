@@ -14,6 +14,7 @@ from simstudy.config.plugins import Code
 from simstudy.config.study import KEYS, Request, Study
 from simstudy.engine.fingerprint import config_digest
 from simstudy.errors import InputError, UnknownNameError
+from simstudy.scenarios.schema import check_layout
 
 MAX_CELLS = 10_000
 MAX_FITS = 1_000_000_000
@@ -77,6 +78,8 @@ class Plan:
 
 def make_plan(request: Request) -> Plan:
     study, codes = request.study, dict[str, Code]()
+    for config in study.scenarios.values():
+        check_layout(config)
     for key in study.sweep:
         if not takes_key(study, key):
             raise UnknownNameError.among("key", key, [*KEYS, *sweepable(study)])

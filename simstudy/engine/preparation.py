@@ -27,7 +27,10 @@ def prepare(plan: Plan, cells: list[Cell]) -> dict[str, dict[str, Any]]:
             if (setting := json.dumps([data.scenario, data.censoring])) not in solved:
                 scenario = calibrated(data.scenario, data.censoring, data.code)
                 _check_sampling(scenario)
-                solved = {setting: (scenario, scenario.truth.summary()), **dict(list(solved.items())[:15])}
+                solved = {
+                    setting: (scenario, scenario.truth.summary(scenario.censoring_factor)),
+                    **dict(list(solved.items())[:15]),
+                }
         except InputError as error:
             named = f"'{data.scenario['name']}'" in str(error)
             raise InputError(

@@ -37,7 +37,7 @@ class Progress(Protocol):
 class Run:
     """Making one checks the whole plan and writes nothing. `execute` then does the work."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, backend: Backend | None = None) -> None:
         self.plan, self.study = plan, plan.study
         self.store = Store(Path(self.study.out, "results", self.study.name))
         if any(folder.is_file() for folder in (self.store.folder, *self.store.folder.parents)):
@@ -54,6 +54,8 @@ class Run:
             if self.about[cell.data.key] is None
             or any(self.store.missing(cell.data.key, method.key, count) for method in cell.methods)
         ]
+        if unchecked and backend:
+            backend.start()  # workers load while the plan is checked
         self.about |= prepare(plan, unchecked)
         self.computed = 0
 

@@ -1,5 +1,6 @@
 """What a worker does: draw some replicates of one cell, and apply methods to each."""
 
+import errno
 import json
 import random
 import threading
@@ -119,6 +120,8 @@ def attempt(function: Any, sample: "Sample", censored: float) -> Fit:
             warnings.simplefilter("always", UserWarning)
             values, curves = _split(function(sample))
     except (Exception, SystemExit) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise  # a full disk is no property of the method, and must not be stored as one
         return Fit("failed", _one_line(f"{type(error).__name__}: {error}"), censored, {}, {})
     flags = sample.flags + [
         _one_line(f"{w.category.__name__}: {w.message}")

@@ -21,6 +21,7 @@ def bind(label: str, config: dict[str, Any], scenario: Scenario, n: int) -> Meth
         raise InputError(f"Method '{label}' needs a `_target_`, such as my_file.my_function.")
     target = import_target(config["_target_"])
     settings = {key: value for key, value in config.items() if key not in ("_target_", "description")}
+    settings = {key: _instantiated(value) for key, value in settings.items() if key != "_partial_"}
     if not isinstance(target, type):
         check_arguments(f"method '{label}'", target, settings, skip=1)
         return lambda sample: target(sample, **deepcopy(settings))
@@ -33,3 +34,13 @@ def bind(label: str, config: dict[str, Any], scenario: Scenario, n: int) -> Meth
         return kind(target, settings, scenario, n, **options)
     except (ValueError, TypeError) as error:
         raise InputError(f"Method '{label}': {error}") from None
+
+
+def _instantiated(setting: Any) -> Any:
+    """A setting that has a `_target_` of its own, such as an inner estimator, is built as Hydra would."""
+    if not isinstance(setting, dict) or "_target_" not in setting:
+        return setting
+    target = import_target(setting["_target_"])
+    arguments = {key: _instantiated(value) for key, value in setting.items() if key != "_target_"}
+    check_arguments(setting["_target_"], target, arguments)
+    return target(**arguments)

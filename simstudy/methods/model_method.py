@@ -1,6 +1,7 @@
 """A survival model as a method: fit it to the sample, and measure its accuracy there."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,10 @@ CURVE_POINTS = 5_000
 
 
 class ModelMethod:
-    """`accuracy_horizon` is that of R² and L²: by default the scenario's, or else the largest time."""
+    """`accuracy_horizon` is that of R² and L²: a number, or "last" for the largest time.
+
+    The default is the scenario's horizon or, if it has none, infinity: the estimand is then T itself.
+    """
 
     OPTIONS = ("terms", "measures", "accuracy_horizon")
 
@@ -51,12 +55,12 @@ class ModelMethod:
             "misfit",
             *(f"log_hr_{name}{end}" for name in names for end in ("", "_se")),
         ]
-        self.horizon = scenario.horizon
-        if accuracy_horizon is not None:
-            self.horizon = check_horizon(float(accuracy_horizon), np.inf)
+        self.horizon = None
+        if accuracy_horizon != "last":
+            self.horizon = check_horizon(float(accuracy_horizon or scenario.horizon or np.inf), np.inf)
 
     def _unfitted(self) -> SurvivalModel:
-        model = self.model(**self.settings)
+        model = self.model(**deepcopy(self.settings))
         return model if isinstance(model, SurvivalModel) else ForeignModel(model)
 
     def __call__(self, sample: Sample) -> dict[str, Any]:

@@ -33,7 +33,9 @@ class RuleMethod:
         inherited = {"horizon": scenario.horizon, "scale": scenario.scale}
         self.rule, self.settings = rule, {k: v for k, v in inherited.items() if k in accepted} | settings
         self.seeded = "random_state" in accepted and "random_state" not in settings
-        self.bases = {key: terms_of(scenario, basis) for key, basis in bases.items() if basis is not None}
+        # In a scenario that names no working models, the papers' methods use the default terms.
+        unnamed = (None,) if scenario.config.get("bases") else (None, "survival", "censoring")
+        self.bases = {key: terms_of(scenario, basis) for key, basis in bases.items() if basis not in unnamed}
         self.covariates = None if covariates is None else terms_of(scenario, covariates)
         self.test_X = scenario.truth.test_set.X
         if self.covariates:

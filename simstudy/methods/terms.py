@@ -31,7 +31,7 @@ class Terms:
     def __call__(self, X: np.ndarray, a: np.ndarray) -> np.ndarray:
         """As a rule's basis. Matrices are kept, since every replicate asks for those of the same test set."""
         for index, (earlier_X, earlier_a, matrix) in enumerate(self._recent):
-            if np.array_equal(earlier_a, a) and (earlier_X is X or np.array_equal(earlier_X, X)):
+            if (earlier_X is X or np.array_equal(earlier_X, X)) and np.array_equal(earlier_a, a):
                 self._recent.insert(0, self._recent.pop(index))
                 return matrix
         matrix = self.evaluate(self.scenario.covariates.decode(X), a)

@@ -21,6 +21,7 @@ class FigureSpec:
     measures: list[str]
     x: str = ""
     panels: list[str] = field(default_factory=list)
+    y: str = ""  # the axis label, if not the measures' names
     where: dict[str, Any] = field(default_factory=dict)
     wrap: int | None = None
     share_y: bool = True

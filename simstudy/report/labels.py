@@ -15,7 +15,7 @@ _MEASURES = {
 }
 _MEASURES |= {"misfit": "Cox-Snell misfit", "cox_snell": "Cox-Snell residual"}
 _KEYS = {"censoring": "Censoring", "beta": "β", "nu": "ν", "sigma": "σ", "rho2": "ρ²", "method": "Method"}
-_LONGEST_TITLE = 40
+_LONGEST_TITLE = 45
 
 
 def measure_name(measure: str) -> str:

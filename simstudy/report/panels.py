@@ -88,6 +88,7 @@ def curves(axes: Axes, results: Results, spec: FigureSpec, entries: list[Entry])
             half = error * stdtrit([max(np.isfinite(sample).sum() - 1, 1) for sample in samples], 0.975)
             style = series_style(k * len(spec.measures) + m)
             axes.fill_between(x, mean - half, mean + half, color=style["color"], alpha=0.25, linewidth=0)
+            axes.vlines(x, mean - half, mean + half, color=style["color"], linewidth=0.8)
             parts = [method] * (len(methods) > 1) + [spec.measure_name(measure)] * (len(spec.measures) > 1)
             (legend[" ".join(parts) or method],) = axes.plot(x, mean, **style)
             legend |= _truth(axes, results, spec, own, measure, x, "--", 0)
@@ -111,7 +112,7 @@ def overlay(axes: Axes, results: Results, spec: FigureSpec, entries: list[Entry]
         )
     if residuals:
         legend["Perfect fit (45° line)"] = axes.axline((0, 0), slope=1, linestyle="--", **TRUTH)
-        axes.set(xlabel="Cox-Snell residual", ylabel="Cumulative hazard", xlim=(0, 8), ylim=(0, 8))
+        axes.set(xlabel="Cox-Snell residual", ylabel="Cumulative hazard", xlim=(0, 10), ylim=(0, 10))
     else:
         axes.set_ylabel(literal(measure))
     return legend
@@ -139,5 +140,5 @@ def _truth(
 
 
 def _label(axes: Axes, spec: FigureSpec, x: str) -> None:
-    names = [spec.measure_name(measure) for measure in spec.measures]
-    axes.set(xlabel=literal(x), ylabel=literal(" and ".join(names)) if len(names) < 3 else "Measure")
+    names = [spec.y] if spec.y else [spec.measure_name(measure) for measure in spec.measures]
+    axes.set(xlabel=literal(x), ylabel=literal(" and ".join(names)))

@@ -37,12 +37,14 @@ def literal(text: str) -> str:
 
 
 def series_style(index: int) -> dict[str, Any]:
-    colour, line = COLOURS[index % len(COLOURS)], LINES[index // len(COLOURS) % len(LINES)]
+    colour, line = COLOURS[index % len(COLOURS)], LINES[index % len(LINES)]
     return {
         "color": colour,
         "linestyle": line,
         "marker": MARKERS[index % len(MARKERS)],
-        "markersize": 3,
+        "markersize": 3.5,
+        "fillstyle": "none",
+        "markeredgewidth": 0.7,
         "linewidth": 1.1,
     }
 

@@ -47,8 +47,11 @@ class AutoRule(TreatmentRule):
         event, lost = (status & (time < self.horizon_) for status in (trial.y["event"], ~trial.y["event"]))
         propensity = trial.treatment_chance()
         adjust = logit(propensity) - logit(propensity).mean()
-        survival = SparseSurvival(time, event, a, adjust, rng)
-        censoring = SparseSurvival(time, lost, a, adjust, rng) if lost.sum() >= _FEWEST_EVENTS else None
+        unused = max(self.n_features_in_ - MOST_COVARIATES, 0)
+        survival = SparseSurvival(time, event, a, adjust, unused, rng)
+        censoring = (
+            SparseSurvival(time, lost, a, adjust, unused, rng) if lost.sum() >= _FEWEST_EVENTS else None
+        )
         self.clock_ = survival.clock
         self.columns_ = screen(trial.X, survival.residuals(LINKS["odds"]), a, MOST_COVARIATES)
         self.terms_ = AdditiveTerms(trial.X[:, self.columns_])
@@ -69,7 +72,7 @@ class AutoRule(TreatmentRule):
         minus, plus = self._arm_means((F @ coef).T)
         residuals = self._robust_residuals(trial, plus * (a > 0) + minus * (a < 0), censoring_eta)
         simple = self.terms_.simple
-        correction = _correction(F[:, simple], (a > 0) - propensity, residuals, rng)
+        correction = _correction(F[:, simple], (a > 0) - propensity, residuals, unused, rng)
         self.intercept_, self.coef_ = correction[0], np.column_stack([coef, np.zeros(len(coef))])
         self.coef_[simple, -1] = correction[1:]
         self.flags_ = ("few events",) * int(event.sum() < _FEWEST_EVENTS)
@@ -95,7 +98,8 @@ class AutoRule(TreatmentRule):
         # A subgroup competes with the pilot's interactions, so those go back into its residuals.
         contrast = a * pilot.residuals + survival.event.mean() / 2 * (F @ pilot.interaction)
         terms.add_corners(contrast, leading[:4], count=12)
-        terms.add_faint_lines()
+        if not survival.unused:  # after screening, chance alone would look like many faint effects
+            terms.add_faint_lines()
         return favour, selection[kept], eta
 
     def _robust_residuals(self, trial: Trial, fitted: np.ndarray, censoring_eta: np.ndarray) -> np.ndarray:
@@ -122,7 +126,7 @@ class AutoRule(TreatmentRule):
 
 
 def _correction(
-    F: np.ndarray, surprise: np.ndarray, residuals: np.ndarray, rng: np.random.Generator
+    F: np.ndarray, surprise: np.ndarray, residuals: np.ndarray, unused: int, rng: np.random.Generator
 ) -> np.ndarray:
     """The coefficients of (1, F) in the contrast that the residuals still show, where surprise = A − P(A | X)."""
     Z, spread = np.column_stack([np.ones(len(F)), F]) * surprise[:, None], residuals.std() or 1.0
@@ -130,4 +134,7 @@ def _correction(
     # Residuals are larger where censoring is heavy, and a column that leans on such rows is trusted less.
     trust = np.sqrt((Z**2).sum(axis=0) / ((Z**2).T @ np.column_stack([r**2, np.ones(len(r))])).max(axis=1))
     G, b = Z.T @ Z * np.outer(trust, trust), r @ Z * trust**2
-    return spread * spike_slab.sample(G, b, correction_prior(F.shape[1]), np.zeros(len(b)), 300, rng).mean
+    return (
+        spread
+        * spike_slab.sample(G, b, correction_prior(F.shape[1], unused), np.zeros(len(b)), 300, rng).mean
+    )

@@ -34,7 +34,7 @@ BEND_SPREAD = 0.25
 PROPENSITY_SPREAD = 0.3
 
 
-def term_prior(terms: list[Term], favour: np.ndarray, timed: int, unit: float) -> Prior:
+def term_prior(terms: list[Term], favour: np.ndarray, unused: int, timed: int, unit: float) -> Prior:
     """For the terms, then their interactions, then `timed` differences between the arms' baselines.
 
     Each covariate has three switches, and `favour` holds the chance that each is on for censoring.
@@ -50,26 +50,28 @@ def term_prior(terms: list[Term], favour: np.ndarray, timed: int, unit: float) -
 
     kinds = 2 * np.array([term.shape for term in terms], int)
     families = [role + 2 * (shape is Shape.FAINT) for shape in Shape for role in (0, 1)]
+    switch_rates = np.vstack(_SWITCHES).astype(float)
+    switch_rates[0, 1] += unused  # they count as covariates that do not matter
     return Prior(
         kind=np.r_[kinds, kinds + 1, np.full(timed, len(families))],
         switches=np.array([*map(switches, terms + terms), *[(0, 0)] * timed]),
         switch_kind=np.r_[0, np.repeat([0, 2, 4], covariates)],
-        favour=np.r_[0.0, favour],
+        favour=np.r_[0.0, favour * covariates / (covariates + unused)],
         rates=np.vstack([*(_RATES[shape] for shape in Shape), _BASELINES_DIFFER]).astype(float),
-        switch_rates=np.vstack(_SWITCHES).astype(float),
+        switch_rates=switch_rates,
         family=np.array([*families, 4]),
         spreads=unit * np.array(list(_SPREADS.values())),
     )
 
 
-def correction_prior(terms: int) -> Prior:
+def correction_prior(terms: int, unused: int) -> Prior:
     """For a constant and then the terms, in standard deviations of the outcome. Most corrections are nil."""
     return Prior(
         kind=np.r_[0, np.ones(terms, int)],
         switches=np.zeros((1 + terms, 2), int),
         switch_kind=np.zeros(1, int),
         favour=np.zeros(1),
-        rates=np.array([(3.0, 10.0), (1.0, 50.0)]),
+        rates=np.array([(3.0, 10.0), (1.0, 50.0 + 20 * unused)]),
         switch_rates=np.ones((2, 2)),
         family=np.zeros(2, int),
         spreads=np.array([0.25]),

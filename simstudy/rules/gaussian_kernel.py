@@ -36,16 +36,20 @@ def expand(
     X: np.ndarray, Z: np.ndarray, centre: np.ndarray, spread: np.ndarray, h: float, dual: np.ndarray
 ) -> np.ndarray:
     """Σ_i dual_i K(z_i, z) for each row of X, standardised to z."""
-    size = max(1, _BLOCK_ENTRIES // len(Z))
-    blocks = (
-        _cross_kernel(X[start : start + size] - centre, spread, Z, h) for start in range(0, len(X), size)
+    # Remembering a kernel by its rows is safe only if nobody can change them.
+    X = X.copy() if X.flags.writeable else X
+    size, weights = max(1, _BLOCK_ENTRIES // len(Z)), dual.astype(np.float32)
+    blocks = [X] if len(X) <= size else np.split(X, range(size, len(X), size))
+    return np.concatenate(
+        [_cross_kernel(block, centre, spread, Z, h) @ weights for block in blocks], dtype=float
     )
-    return np.concatenate([np.empty(0), *(block @ dual.astype(np.float32) for block in blocks)])
 
 
 @shared
-def _cross_kernel(centred: np.ndarray, spread: np.ndarray, Z: np.ndarray, h: float) -> np.ndarray:
-    K = _squared_distances(centred / spread, Z, -1 / h)
+def _cross_kernel(
+    X: np.ndarray, centre: np.ndarray, spread: np.ndarray, Z: np.ndarray, h: float
+) -> np.ndarray:
+    K = _squared_distances((X - centre) / spread, Z, -1 / h)
     return np.exp(K, out=K)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lstsq
+from scipy.linalg import lapack, lstsq
 
 from simstudy.compiled import kernel
 from simstudy.rules.rule import TreatmentRule, positive_grid
@@ -86,24 +86,28 @@ class QLearningRule(TreatmentRule):
         return 2 * (self.intercept_ + X @ self.coef_)
 
 
-@kernel
 def _ridge_path(moments: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """Ridge solutions from the moments of (1, Z, g), with a free intercept.
+    """Ridge solutions, one a row, from the moments of (1, Z, g), with a free intercept.
 
-    Factoring the moments with g included solves the first triangular system along the way.
+    The centred moments are made tridiagonal once, after which each penalty costs a single pass.
     """
-    p = len(moments) - 1
-    solutions = np.empty((len(penalties), p))
+    means = moments[0, 1:] / (moments[0, 0] or 1)  # a training fold may have no observed row
+    centred = moments[1:, 1:] - np.outer(means, moments[0, 1:])
+    # With g first, the reflections also turn Z'g into a multiple of the first axis.
+    factors, diagonal, beside, scales, _ = lapack.dsytrd(centred[::-1, ::-1], lower=1)
+    rotated = _tridiagonal_path(diagonal[1:], beside, penalties)
+    slopes = lapack.dormqr("L", "N", factors[1:, :-1], scales, rotated.T, len(penalties))[0][::-1].T
+    return np.column_stack([means[-1] - slopes @ means[:-1], slopes])
+
+
+@kernel
+def _tridiagonal_path(diagonal: np.ndarray, beside: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """Solves (T + λ)x = beside[0]·e₁ for each λ, where T has this diagonal and beside[1:] next to it."""
+    x = np.empty((len(penalties), len(diagonal)))
     for index, penalty in enumerate(penalties):
-        system = moments.copy()
-        for j in range(1, p):
-            system[j, j] += penalty
-        system[0, 0] = max(system[0, 0], 1e-300)  # a training fold may have no observed row
-        system[p, p] = 2 * system[p, p] + 1
-        L, theta = np.linalg.cholesky(system), solutions[index]
-        for j in range(p - 1, -1, -1):
-            rest = L[p, j]
-            for k in range(j + 1, p):
-                rest -= L[k, j] * theta[k]
-            theta[j] = rest / L[j, j]
-    return solutions
+        ratio = 0.0
+        for j in range(len(diagonal) - 1, -1, -1):  # eliminate upward, leaving x_j / x_{j−1}
+            below = beside[j + 1] * ratio if j + 1 < len(diagonal) else 0.0
+            ratio = x[index, j] = -beside[j] / (diagonal[j] + penalty + below)
+        x[index] = -np.cumprod(x[index])
+    return x

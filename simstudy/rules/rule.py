@@ -11,7 +11,7 @@ from simstudy.errors import InputError, check_choice
 from simstudy.rules.trial import Trial, code_treatment
 from simstudy.survival.covariates import CovariateMixin
 from simstudy.survival.pseudo_outcomes import follow_up_horizon
-from simstudy.survival.target import refuse_events_at_zero, survival_target, unpack
+from simstudy.survival.target import refuse_events_at_zero, unpack
 
 
 class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
@@ -49,9 +49,7 @@ class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
         self.horizon_ = follow_up_horizon(time, event, self.horizon)
         self.flags_: tuple[str, ...] = ()
         self.diagnostics_: dict[str, float] = {}
-        self._fit(
-            Trial.sorted(X, survival_target(time, event), a, propensity), survival_basis, censoring_basis
-        )
+        self._fit(Trial.sorted(X, time, event, a, propensity), survival_basis, censoring_basis)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:

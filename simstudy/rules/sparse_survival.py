@@ -37,12 +37,22 @@ class SparseFit(NamedTuple):
 
 
 class SparseSurvival:
-    """One set of times, ready to be fitted with any link and terms. `adjust` is always in the model."""
+    """One set of times, ready to be fitted with any link and terms.
+
+    `adjust` is always in the model. `unused` counts the covariates that were screened out.
+    """
 
     def __init__(
-        self, time: np.ndarray, event: np.ndarray, a: np.ndarray, adjust: np.ndarray, rng: np.random.Generator
+        self,
+        time: np.ndarray,
+        event: np.ndarray,
+        a: np.ndarray,
+        adjust: np.ndarray,
+        unused: int,
+        rng: np.random.Generator,
     ) -> None:
         self.event, self.a, self.rng, self.clock = event, a[:, None], rng, Clock(time, event)
+        self.unused = unused
         self.time, slopes = self.clock.columns(self.clock.position(time))
         self.slopes = np.hstack([slopes, slopes * self.a])[event]
         self.fixed = np.column_stack([self.time, np.ones(len(a)), a, adjust])
@@ -69,7 +79,7 @@ class SparseSurvival:
         timed, fixed = self.time.shape[1], self.fixed.shape[1]
         design = np.hstack([self.fixed, F, F * self.a, self.time * self.a])
         likelihood = Likelihood(link, design, self.slopes, np.r_[:timed, -timed:0], self.event)
-        prior = auto_prior.term_prior(terms, favour, timed, link.unit)
+        prior = auto_prior.term_prior(terms, favour, self.unused, timed, link.unit)
         start = np.zeros(design.shape[1] - fixed)
         theta = np.r_[self._without_terms(link), start]
         for sweeps in rounds:

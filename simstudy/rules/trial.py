@@ -10,6 +10,7 @@ from simstudy.errors import InputError
 from simstudy.rules.propensity import PropensityModel
 from simstudy.sharing import shared
 from simstudy.survival.covariates import as_matrix, as_numbers
+from simstudy.survival.target import survival_target
 
 Basis = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -27,12 +28,11 @@ class Trial:
     propensity: np.ndarray | None  # P(A = +1 | X), where known
     order: np.ndarray  # the caller's row numbers
 
-    @classmethod
-    def sorted(cls, X: np.ndarray, y: np.ndarray, a: np.ndarray, propensity: Any) -> "Trial":
+    @staticmethod
+    def sorted(X: np.ndarray, time: np.ndarray, event: np.ndarray, a: np.ndarray, propensity: Any) -> "Trial":
         if propensity is not None:
             propensity = _check_propensity(propensity, len(a))
-        order = canonical_order(y["time"], y["event"], X, a, *([] if propensity is None else [propensity]))
-        return cls(X[order], y[order], a[order], None if propensity is None else propensity[order], order)
+        return _sorted(X.copy(), time.copy(), event.copy(), a.copy(), propensity)
 
     def treatment_chance(self) -> np.ndarray:
         """P(A = +1 | X), as given or else estimated."""
@@ -46,6 +46,15 @@ class Trial:
         return as_matrix(basis, len(self.a), name)[self.order]
 
 
+@shared
+def _sorted(X: np.ndarray, time: np.ndarray, event: np.ndarray, a: np.ndarray, propensity: Any) -> Trial:
+    order = canonical_order(time, event, X, a, *([] if propensity is None else [propensity]))
+    y = survival_target(time[order], event[order])
+    trial = Trial(X[order], y, a[order], None if propensity is None else propensity[order], order)
+    trial.X.flags.writeable = trial.a.flags.writeable = False  # a user's basis function is handed these
+    return trial
+
+
 def code_treatment(treatment: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The two labels in sorted order, and each row's arm: −1 for the first label and +1 for the second."""
     treatment = np.asarray(treatment)
@@ -57,7 +66,7 @@ def code_treatment(treatment: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     if len(labels) != 2:
         found = ", ".join(sorted(map(str, labels))[:6])
         raise InputError(f"treatment must have exactly two arms, but has {len(labels)}: {found}.")
-    arms = np.unique(treatment)
+    arms = np.array(sorted(labels), treatment.dtype)
     return arms, np.where(treatment == arms[1], 1.0, -1.0)
 
 

@@ -28,7 +28,7 @@ def calibrated(config: dict[str, Any], censoring: float | None = None, code: str
         factor = np.exp(
             _solve("censoring rate", lambda log: rate(np.exp(log)), censoring, -100, 100, scenario)
         )
-    return Scenario(scenario.config, float(factor))
+    return scenario.with_censoring_factor(float(factor))
 
 
 @lru_cache(8)

@@ -154,4 +154,12 @@ def _distribution(name: str, margin: dict[str, Any], parameters: Values) -> Quan
         raise InputError(
             f"Covariate '{name}' has values that the {family.name} distribution forbids: {arguments}."
         )
-    return lambda u: family.ppf(np.clip(u, 1e-16, 1 - 1e-16), **arguments)
+    loc, scale = arguments.get("loc", 0), arguments.get("scale", 1)
+
+    def quantile(u: np.ndarray) -> np.ndarray:
+        # `_ppf` is what each family defines. The public `ppf` checks its arguments anew, which costs more than a fit.
+        points = u.clip(1e-16, 1 - 1e-16).ravel()
+        standard = family._ppf(points, *(np.full(u.size, arguments[shape]) for shape in shapes))
+        return loc + scale * np.asarray(standard, float).reshape(u.shape)
+
+    return quantile

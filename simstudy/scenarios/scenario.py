@@ -1,6 +1,7 @@
 """A scenario: covariates, an optional treatment, and the laws of survival and censoring."""
 
 import zlib
+from copy import copy
 from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +12,7 @@ from simstudy.errors import InputError, check_choice, check_keys
 from simstudy.scenarios.covariates import Covariates, number
 from simstudy.scenarios.expressions import Expression, Values, parse_terms
 from simstudy.scenarios.law_config import LawConfig, check_expression
-from simstudy.scenarios.schema import SCENARIO_KEYS
+from simstudy.scenarios.schema import check_layout
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +41,7 @@ class Scenario:
     """Built from a plain config, which it checks. Every censoring time is multiplied by `censoring_factor`."""
 
     def __init__(self, config: dict[str, Any], censoring_factor: float = 1.0) -> None:
-        check_keys("scenario key", config, SCENARIO_KEYS)
+        check_layout(config)
         self.config, self.censoring_factor = config, censoring_factor
         self.name: str = config.get("name", "scenario")
         self.parameters: dict[str, Any] = {}
@@ -124,9 +125,19 @@ class Scenario:
             raise InputError(f"In scenario '{self.name}' some subjects never fail, so it needs a horizon.")
         return Subjects(columns, propensity, time, survival == time, censoring < end)
 
+    def with_censoring_factor(self, factor: float) -> "Scenario":
+        other = copy(self)
+        other.censoring_factor, other.truth = factor, self.truth
+        return other
+
+    @property
+    def censoring_rate(self) -> float:
+        """P(C < min(T, τ)) in the population."""
+        return self.truth.censoring_rate(self.censoring_factor)
+
     @cached_property
     def truth(self) -> "Truth":
-        """The population's censoring rate, ρ², optimal rule and values."""
+        """The population's ρ², optimal rule, values and hazard ratios."""
         from simstudy.scenarios.truth import Truth
 
         return Truth(self)

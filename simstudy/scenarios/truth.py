@@ -21,10 +21,7 @@ class TestSet(NamedTuple):
     X: np.ndarray
     minus: np.ndarray
     plus: np.ndarray
-
-    @property
-    def optimal_value(self) -> float:
-        return float(np.maximum(self.minus, self.plus).mean())
+    optimal_value: float
 
     def value(self, arms: Any) -> float:
         """The value of the rule that gives the second arm where `arms` is positive."""
@@ -52,10 +49,9 @@ class Truth:
         subjects = self.population(_CENSORING_ROWS)
         return self.scenario.censoring(self.scenario.values(subjects.columns)), subjects.time
 
-    def censoring_rate(self, factor: float | None = None) -> float:
-        """P(factor × C < min(T, τ)), by default at the scenario's own factor."""
+    def censoring_rate(self, factor: float) -> float:
+        """P(factor × C < min(T, τ))."""
         law, time = self._censoring_points
-        factor = factor or self.scenario.censoring_factor
         with np.errstate(all="ignore"):
             return 0.0 if factor == np.inf else float(-np.expm1(-law.cumulative_hazard(time / factor)).mean())
 
@@ -76,7 +72,8 @@ class Truth:
         columns = self._covariates(TEST_ROWS)[0]
         X = np.column_stack(list(scenario.covariates.encode(columns).values())).astype(float)
         X.flags.writeable = False
-        return TestSet(X, self.conditional_mean(columns, -1), self.conditional_mean(columns, 1))
+        minus, plus = (self.conditional_mean(columns, arm) for arm in (-1, 1))
+        return TestSet(X, minus, plus, float(np.maximum(minus, plus).mean()))
 
     def conditional_mean(self, covariates: Any, arm: int) -> np.ndarray:
         """E[g(min(T, τ)) | X, a] for a DataFrame or dict of covariates."""
@@ -107,12 +104,12 @@ class Truth:
             return {}
         return {f"log_hr_{name}": round(float(value), 9) + 0.0 for name, value in zip(terms, coef[1:])}
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, censoring_factor: float) -> dict[str, Any]:
         """The truth as plain numbers. `measures` holds the true value of each measure that has one."""
         scenario = self.scenario
         declared = scenario.config.get("truth") or {}
         measures = self.log_hazard_ratios() | {k: number(v, scenario.parameters) for k, v in declared.items()}
-        facts = {"censoring": self.censoring_rate(), "rho2": self.rho2}
+        facts = {"censoring": self.censoring_rate(censoring_factor), "rho2": self.rho2}
         if scenario.has_treatment:
             test = self.test_set
             measures["value"] = test.optimal_value
@@ -120,8 +117,8 @@ class Truth:
         if scenario.config.get("rho2") is not None:
             solved = scenario.config["solve"]["parameter"]
             facts[f"{solved} (solved)"] = scenario.parameters[solved]
-        if scenario.censoring_factor not in (1, np.inf):
-            facts["censoring factor (solved)"] = scenario.censoring_factor
+        if censoring_factor not in (1, np.inf):
+            facts["censoring factor (solved)"] = censoring_factor
         return {"facts": {k: float(v) for k, v in facts.items() if np.isfinite(v)}, "measures": measures}
 
 

@@ -1,6 +1,7 @@
 """Accelerated failure time models, ln T = intercept + x'β + σW, fitted by lifelines."""
 
 import warnings
+from contextlib import suppress
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +11,8 @@ from simstudy.errors import InputError
 from simstudy.survival.covariates import row_products, standardise
 from simstudy.survival.model import SurvivalModel
 from simstudy.survival.target import refuse_events_at_zero
+
+_RIDGES = (0, 1, 30, 1000)  # where no maximum exists, the least penalty that gives a fit, which is flagged
 
 
 class _AFT(SurvivalModel):
@@ -24,7 +27,7 @@ class _AFT(SurvivalModel):
         # lifelines cannot fit aliased columns: those whose diagonal in the QR factor vanishes.
         diagonal = np.abs(np.diag(np.linalg.qr(Z, mode="r")))
         kept = np.flatnonzero(diagonal > 1e-7 * np.sqrt(len(Z)))
-        parameters, log_likelihood, flags = self._lifelines(
+        parameters, log_likelihood, self.converged_ = self._lifelines(
             Z[:, kept], time[followed] / unit, event[followed]
         )
 
@@ -33,35 +36,33 @@ class _AFT(SurvivalModel):
         self.intercept_ = parameters[-2] + np.log(unit) - centre @ self.coef_
         self.scale_ = np.exp(self._sign * parameters[-1])
         self.log_likelihood_ = log_likelihood - event.sum() * np.log(unit)
-        self.converged_ = not flags
+        at_events = np.column_stack([np.ones(len(Z)), Z[:, kept]])[event[followed]]
         problems = {
+            "no convergence": not self.converged_,
+            "separation": np.linalg.matrix_rank(at_events) <= len(kept),
             "collinear terms": len(kept) < X.shape[1],
             "more terms than events": len(kept) > event.sum(),
         }
-        self.flags_ = flags + tuple(name for name, found in problems.items() if found)
+        self.flags_ = tuple(name for name, found in problems.items() if found)
 
     def _lifelines(self, Z: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple:
         import lifelines
         import pandas as pd
-        from lifelines.exceptions import ConvergenceError, ConvergenceWarning
+        from lifelines.exceptions import ConvergenceError
 
         names = [f"x{j}" for j in range(Z.shape[1])]
         data = pd.DataFrame(Z, columns=names).assign(time=time, event=event)
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                fit = getattr(lifelines, self._fitter)().fit(
-                    data, "time", "event", fit_options={"ftol": 1e-14}
-                )
-            except ConvergenceError:
-                raise InputError(
-                    f"{type(self).__name__} has no maximum likelihood estimate on these data "
-                    f"({event.sum()} events, {len(names)} terms). Use fewer terms."
-                ) from None
-        location = fit.params_[fit.params_.index[0][0]]
-        doubtful = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
-        parameters = np.r_[location[[*names, "Intercept"]], fit.params_.iloc[-1]]
-        return parameters, fit.log_likelihood_, ("separation or no convergence",) if doubtful else ()
+        for ridge in _RIDGES:
+            with warnings.catch_warnings(), suppress(ConvergenceError):
+                warnings.simplefilter("ignore")  # what lifelines warns of, `flags_` reports
+                fit = getattr(lifelines, self._fitter)(penalizer=ridge)
+                fit.fit(data, "time", "event", fit_options={"ftol": 1e-14})
+                location = fit.params_[fit.params_.index[0][0]]
+                parameters = np.r_[location[[*names, "Intercept"]], fit.params_.iloc[-1]]
+                return parameters, fit.log_likelihood_, not ridge
+        raise InputError(
+            f"{type(self).__name__} cannot be fitted to {event.sum()} events with {len(names)} terms."
+        )
 
     def _standard_residual(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):

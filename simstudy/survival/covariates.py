@@ -7,6 +7,8 @@ import numpy as np
 from simstudy.compiled import kernel
 from simstudy.errors import InputError
 
+_EXPONENT = 0x7FF << 52  # all ones in NaN and infinity
+
 
 def as_numbers(values: Any, name: str) -> np.ndarray:
     """Finite floats, or an error that says where they are not."""
@@ -16,13 +18,21 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
         raise InputError(
             f"{name} must hold numbers, with no missing values ({error}). Code categories as 0/1 columns."
         ) from None
-    if not np.isfinite(numbers).all():
+    if not _all_finite(numbers.reshape(-1).view(np.int64)):
         bad = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))
         place = f"row {bad[0, 0]}"
         if numbers.ndim == 2:
             place += f", column {getattr(values, 'columns', range(numbers.shape[1]))[bad[0, 1]]!r}"
         raise InputError(f"{name} has missing (NaN) or infinite values: {len(bad)}, the first in {place}.")
     return numbers
+
+
+@kernel
+def _all_finite(bits: np.ndarray) -> bool:
+    largest = 0
+    for i in range(len(bits)):
+        largest = max(largest, bits[i] & _EXPONENT)
+    return largest < _EXPONENT
 
 
 def as_matrix(X: Any, rows: int | None = None, name: str = "X") -> np.ndarray:

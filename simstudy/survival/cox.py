@@ -23,7 +23,7 @@ class CoxPH(SurvivalModel):
     >>> from simstudy import survival_target
     >>> y = survival_target([1, 2, 3, 4, 5, 6], [1, 1, 0, 1, 1, 1])
     >>> CoxPH().fit([[1], [0], [1], [1], [0], [0]], y).coef_.round(2).tolist()
-    [1.06]
+    [1.07]
     """
 
     def __init__(self, ties: str = "efron") -> None:

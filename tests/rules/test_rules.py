@@ -9,6 +9,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import scale
 
 from simstudy import (
+    AutoRule,
     CoxRule,
     InputError,
     OutcomeWeightedRule,
@@ -20,6 +21,7 @@ from simstudy.rules.propensity import PropensityModel
 from simstudy.sharing import sharing
 
 RULES = {
+    "Auto": AutoRule(),
     "Cox": CoxRule(),
     "Q": QLearningRule(),
     "L2Q": QLearningRule(ridge=True),
@@ -56,7 +58,7 @@ def test_degenerate_samples_give_finite_rules(rule, case):
     y["event"] |= case == "no censoring"
     fitted = clone(rule).fit(X, y, a, propensity=0.5)
     assert np.isfinite(fitted.decision_function(X)).all()
-    assert fitted.flags_ or (case == "no censoring" and isinstance(rule, CoxRule))
+    assert fitted.flags_ or (case == "no censoring" and isinstance(rule, CoxRule | AutoRule))
 
 
 def test_shared_work_changes_no_number():

@@ -24,7 +24,7 @@ from simstudy import stare_perme_henderson as r2_sph
 def test_zhao(name, settings, censored, values):
     scenario = load_scenario(name, **settings)
     test = scenario.truth.test_set
-    assert_allclose(scenario.truth.censoring_rate(), censored, atol=1e-3)
+    assert_allclose(scenario.censoring_rate, censored, atol=1e-3)
     assert_allclose([test.optimal_value, test.plus.mean(), test.minus.mean()], values, atol=3e-4)
     sample = scenario.sample(40_000)
     assert list(sample)[:4] == ["time", "event", "a", "x1"] and sample.shape[1] == 33

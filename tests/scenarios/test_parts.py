@@ -8,6 +8,7 @@ from scipy import stats
 from simstudy import InputError, TimeLaw, load_scenario
 from simstudy.scenarios import laws
 from simstudy.scenarios.calibration import calibrated
+from simstudy.scenarios.covariates import Covariates
 from simstudy.scenarios.expressions import Expression, parse_terms
 from simstudy.scenarios.quadrature import restricted_moments
 
@@ -47,6 +48,23 @@ def test_piecewise_mean_by_hand_and_means_that_do_not_exist():
     )
     assert np.isinf(restricted_moments(laws.LogLogistic(1.5), 1, None)["square"])
     assert np.isinf(restricted_moments(laws.Gompertz(-1.0), 1, None)["identity"])
+
+
+@pytest.mark.parametrize(
+    ("family", "settings"),
+    [
+        ("beta", {"a": 2, "b": 5, "loc": 1, "scale": 3}),
+        ("truncnorm", {"a": -1, "b": 2}),
+        ("poisson", {"mu": 3, "loc": 1}),
+        ("randint", {"low": 1, "high": 7}),
+        ("hypergeom", {"M": 20, "n": 7, "N": 12}),
+        ("skewnorm", {"a": 4}),
+    ],
+)
+def test_margins_are_scipys_quantiles(family, settings):
+    u = np.random.default_rng(0).random((2, 20))
+    columns = Covariates({"x1..x2": {"distribution": family, **settings}}, None, {}).from_uniforms(u)
+    assert_allclose([columns["x1"], columns["x2"]], getattr(stats, family).ppf(u, **settings))
 
 
 def test_correlated_and_categorical_covariates():

@@ -111,10 +111,19 @@ def test_threshold_regression_reaches_the_optimum(public):
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_threshold_regression_with_too_many_terms_is_flagged_and_finite(seed):
-    X, y = censored(seed, n=30, p=15)
-    model = ThresholdRegression().fit(X, y)
+@every_model
+def test_separation_is_flagged_and_finite(Model):
+    X, y = censored(0)
+    X[:, 2] = ~y["event"] & (X[:, 2] > 0)
+    model = Model().fit(X, y)
+    assert model.flags_[0].startswith("separation") and np.isfinite(model.predict_mean(X)).all()
+
+
+@every_model
+@pytest.mark.parametrize("seed", range(2))
+def test_more_terms_than_events_is_flagged_and_finite(Model, seed):
+    X, y = censored(seed, n=45, p=35)
+    model = Model().fit(X, y)
     assert "more terms than events" in model.flags_ and np.isfinite(model.predict_mean(X)).all()
 
 

@@ -1,0 +1,86 @@
+"""Users' own methods, laws and estimators."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from studies import compute, write_study
+
+import simstudy
+
+pytestmark = pytest.mark.usefixtures("here")
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
+ALL = ["r2", "l2", "r2_sh", "r2_sph", "cox_snell", "log_hr"]
+
+
+def test_lifelines_and_scikit_survival_estimators_score_as_our_cox_does():
+    targets = ["simstudy.CoxPH", "lifelines.CoxPHFitter", "sksurv.linear_model.CoxPHSurvivalAnalysis"]
+    methods = {target: {"_target_": target, "measures": ALL} for target in targets}
+    results = compute(write_study(methods=methods, n=80, censoring=0.3, replicates=2))[0]
+    means = results.summary().pivot(index="measure", columns="method", values="mean").drop("log_hr_x1_se")
+    assert len(means) == 6
+    for target in targets[1:]:
+        assert_allclose(means[target], means["simstudy.CoxPH"], atol=2e-3)
+
+
+def test_other_kinds_of_estimator_run():
+    methods = {
+        "aft": {"_target_": "lifelines.LogLogisticAFTFitter"},
+        "aalen": {"_target_": "lifelines.AalenAdditiveFitter"},
+        "km": {"_target_": "lifelines.KaplanMeierFitter"},
+        "forest": {"_target_": "sksurv.ensemble.RandomSurvivalForest", "n_estimators": 5},
+        "svm": {"_target_": "sksurv.svm.FastSurvivalSVM"},
+    }
+    summary = compute(write_study(methods=methods, n=100, censoring=0.3, replicates=2))[0].summary()
+    first = summary.groupby("method").first()
+    assert (
+        not summary["failed"].any()
+        and first.loc["km", "mean"] == 0
+        and (first["mean"].drop("km") > 0.05).all()
+    )
+
+
+def test_a_new_law_is_one_function_and_is_calibrated():
+    Path("laws.py").write_text("def rayleigh(t, scale):\n    return (t / scale) ** 2")
+    Path("mine.yaml").write_text("defaults: [weibull]\nsurvival: {_target_: laws.rayleigh, scale: exp(x1)}")
+    mine, weibull = (
+        simstudy.load_scenario("mine.yaml", 0.3),
+        simstudy.load_scenario("weibull", 0.3, sigma=0.5),
+    )
+    assert_allclose([mine.truth.rho2, mine.censoring_factor], [weibull.truth.rho2, weibull.censoring_factor])
+    sample = mine.sample(5000)
+    assert_allclose(sample["event"].mean(), 0.7, atol=0.02)
+
+
+def test_a_users_file_may_inherit_the_built_in_of_its_own_name():
+    Path("weibull.yaml").write_text("defaults: [weibull]\nparameters: {sigma: 0.1}")
+    assert simstudy.load_scenario("weibull").parameters == {"sigma": 0.1}
+    built_in = compute("li_cox", n=20, censoring=0, replicates=1, large_sample=[])[0]
+    assert built_in.study["scenarios"]["weibull"]["parameters"] == {"sigma": 0.52}
+
+
+def test_a_local_function_runs_in_workers_and_its_closure_counts():
+    def scaled(factor):
+        return lambda sample: {"size": factor * sample.n}
+
+    study = {"scenarios": ["weibull"], "n": 20, "replicates": 3}
+    for factor, jobs in ((1, 2), (5, 1)):
+        results = simstudy.run({**study, "methods": {"mine": scaled(factor)}}, n_jobs=jobs)
+        assert results.summary()["mean"].tolist() == [20 * factor]
+
+
+def test_replay_gives_the_stored_replicate_and_its_data():
+    compute(study := write_study(n=[30, 40]))
+    data, results = simstudy.replay(study, replicate=4, n=40)
+    assert len(data) == 40 and (results["value"] == results["stored"]).all()
+    assert results["value"][0] == np.mean(data["time"])
+
+
+STUDIES = [path for path in sorted(EXPERIMENTS.glob("*/*.yaml")) if "aims:" in path.read_text()]
+
+
+@pytest.mark.parametrize("path", STUDIES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_experiments_run(path):
+    summary = compute(path, replicates=1, n=150, large_sample=[])[0].summary()
+    assert summary["mean"].notna().all() and not summary["failed"].any()
