@@ -25,6 +25,8 @@ _PUBLIC = {
     "Sample": "methods.sample",
     "load_scenario": "scenarios.loading",
     "run": "api",
+    "reproduce": "api",
+    "build_report": "api",
     "replay": "engine.replaying",
     "load_results": "engine.results",
     "compare_models": "analysis.accuracy",

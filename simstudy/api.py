@@ -64,7 +64,7 @@ def run_study(study: str | Path | Config, overrides: dict[str, Any]) -> Report:
             )
 
 
-def reproduce(names: list[str], overrides: dict[str, Any]) -> Report:
+def reproduce(*names: str, **overrides: Any) -> Report:
     """Run the studies behind the named figures, or behind all, then draw them and judge the claims."""
     figures = paper_figures()
     for name in names:
@@ -120,7 +120,7 @@ def _paper_plans(specs: list[FigureSpec], overrides: dict[str, Any]) -> list[Pla
     return plans
 
 
-def report(folder: str | Path) -> Report:
+def build_report(folder: str | Path) -> Report:
     """Build the page for a study's folder, or for all the studies under an `out` folder, without simulating."""
     folders = study_folders(folder)
     studies = [Results(path) for path in folders]

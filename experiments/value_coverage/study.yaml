@@ -14,5 +14,5 @@ scenarios:
 methods:
   Auto: {_target_: coverage_method.interval_covers, method: Auto}
 n: 400
-replicates: 400
+replicates: 300
 primary: covered

@@ -50,7 +50,7 @@ def _fail(message: str, status: int) -> int:
 
 def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(prog="simstudy", description="Simulation studies in survival analysis.")
-    commands: Any = parser.add_subparsers(metavar="COMMAND", required=True)
+    commands: Any = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def add(name: str, module: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
         layout = argparse.RawDescriptionHelpFormatter

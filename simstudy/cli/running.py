@@ -16,7 +16,7 @@ from simstudy.report.claims import tally
 
 def reproduce_command(arguments: Namespace) -> None:
     names = [word for word in arguments.words if "=" not in word]
-    report = api.reproduce(names, parse_overrides(word for word in arguments.words if "=" in word))
+    report = api.reproduce(*names, **parse_overrides(word for word in arguments.words if "=" in word))
     for results in report.studies:
         failures = tables.problems(results).query("Status == 'failed'")
         show_table(f"Failed fits in {results.name}", failures, most=10)
@@ -40,7 +40,7 @@ def run_command(arguments: Namespace) -> None:
 
 
 def report_command(arguments: Namespace) -> None:
-    _close(api.report(arguments.folder))
+    _close(api.build_report(arguments.folder))
 
 
 def replay_command(arguments: Namespace) -> None:

@@ -80,7 +80,7 @@ class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
 
 def positive_grid(values: Any, name: str) -> np.ndarray:
     """One or more tuning values, ascending."""
-    grid = np.unique(np.atleast_1d(values))
+    grid = np.sort(np.atleast_1d(values))
     if grid.dtype.kind not in "if" or not len(grid) or not (np.isfinite(grid) & (grid > 0)).all():
         raise InputError(f"{name} must be one or more positive numbers, not {values!r}.")
     return grid.astype(float)

@@ -29,7 +29,8 @@ def tuned_svm(
     used = np.flatnonzero(signed_weights)
     y = np.sign(signed_weights[used])
     weight = np.abs(signed_weights[used]) / np.abs(signed_weights).mean()
-    points, folds = points[used] if linear else points[used].take(used, axis=1), folds[used]
+    if len(used) < len(folds):
+        points, folds = points[used] if linear else points[used].take(used, axis=1), folds[used]
     flags = set()
 
     def solve(weight: np.ndarray, costs: np.ndarray) -> Path:
@@ -44,7 +45,7 @@ def tuned_svm(
         return path
 
     agreement = np.zeros(len(costs))
-    for fold in np.unique(folds):
+    for fold in np.flatnonzero(np.bincount(folds)):
         held_out = folds == fold
         agreement += (solve(weight * ~held_out, costs).decision > 0) @ (y * weight * held_out)
     best = int(np.argmax(agreement >= agreement.max() - 1e-9 * len(signed_weights)))

@@ -27,12 +27,14 @@ class TimeLaw(ABC):
 
     def invert(self, hazard: np.ndarray) -> np.ndarray:
         """The time at which H reaches `hazard`, or infinity if it never does. Override with a closed form."""
-        low, high = np.full(hazard.shape, -128.0), np.full(hazard.shape, 128.0)
-        for _ in range(44):
-            middle = (low + high) / 2
-            early = self.cumulative_hazard(np.exp(middle)) < hazard
-            low, high = np.where(early, middle, low), np.where(early, high, middle)
-        return np.where(high < 128, np.exp(high), np.inf)
+        # Bisect ln t down to 4e-6, and then interpolate.
+        low, width = np.full(hazard.shape, -64.0), 128.0
+        for _ in range(25):
+            width /= 2
+            low += width * (self.cumulative_hazard(np.exp(low + width)) < hazard)
+        below, above = (self.cumulative_hazard(np.exp(end)) for end in (low, low + width))
+        share = np.nan_to_num((hazard - below) / (above - below)).clip(0, 1)
+        return np.where(low + width < 64, np.exp(low + share * width), np.inf)
 
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
         return self.invert(rng.standard_exponential(n))

@@ -135,18 +135,8 @@ class PseudoOutcomes(BaseEstimator):
         eta = survival.cox.linear_predictor(as_matrix(survival_basis, len(time), "survival_basis"))
         eta_c = censoring.cox.linear_predictor(as_matrix(censoring_basis, len(time), "censoring_basis"))
         support = self._g(np.append(survival.cox.times, self.horizon_))
-        events_by_censoring = np.searchsorted(survival.cox.times, censoring.cox.times, side="right")
-        events_by_row = np.searchsorted(survival.cox.times, time, side="right")
-        censorings_by_row = np.searchsorted(censoring.cox.times, time)
-
-        outcome, robust, order = self.outcome(y), np.empty(len(time)), np.argsort(time)
-        size = max(1, _BLOCK_ENTRIES // (len(support) + len(events_by_censoring)))
-        for start in range(0, len(time), size):
-            rows = order[start : start + size]
-            m = _conditional_means(survival_grid(eta[rows], survival.log_steps), support)
-            G = survival_grid(eta_c[rows], censoring.log_hazard[: censorings_by_row[rows[-1]] + 1])
-            V = np.where(observed[rows], outcome[rows], m[np.arange(len(rows)), events_by_row[rows]])
-            robust[rows] = _augment(V, m, G, float(self.floor), events_by_censoring, censorings_by_row[rows])
+        outcome, floor = self.outcome(y), float(self.floor)
+        robust = _robust(survival, censoring, floor, support, eta, eta_c, time, observed, outcome).copy()
         if self.sign == "printed":
             return 2 * outcome * self.weights(y, censoring_basis).values - robust
         return robust
@@ -196,6 +186,32 @@ def follow_up_horizon(time: np.ndarray, event: np.ndarray, horizon: float | None
     if not (event & (time < horizon)).any():
         raise InputError(f"There are no events before the horizon ({horizon:g}).")
     return horizon
+
+
+@shared
+def _robust(
+    survival: WorkingModel,
+    censoring: WorkingModel,
+    floor: float,
+    support: np.ndarray,
+    eta: np.ndarray,
+    eta_c: np.ndarray,
+    time: np.ndarray,
+    observed: np.ndarray,
+    outcome: np.ndarray,
+) -> np.ndarray:
+    """R for each row, a block of rows at a time so that memory stays small."""
+    events_by_censoring = np.searchsorted(survival.cox.times, censoring.cox.times, side="right")
+    events_by_row = np.searchsorted(survival.cox.times, time, side="right")
+    censorings_by_row = np.searchsorted(censoring.cox.times, time)
+    R, order = np.empty(len(time)), np.argsort(time)
+    size = max(1, _BLOCK_ENTRIES // (len(support) + len(events_by_censoring)))
+    for rows in np.split(order, range(size, len(order), size)):
+        m = _conditional_means(survival_grid(eta[rows], survival.log_steps), support)
+        G = survival_grid(eta_c[rows], censoring.log_hazard[: censorings_by_row[rows[-1]] + 1])
+        V = np.where(observed[rows], outcome[rows], m[np.arange(len(rows)), events_by_row[rows]])
+        R[rows] = _augment(V, m, G, floor, events_by_censoring, censorings_by_row[rows])
+    return R
 
 
 @kernel
