@@ -167,9 +167,9 @@ def _criterion(claim: dict[str, Any]) -> str:
         if high == np.inf
         else f"below {high:g}"
         if low == -np.inf
-        else f"{low:g} to {high:g}"
+        else f"from {low:g} to {high:g}"
     )
-    return f"{'difference in ' if claim.get('minus') else ''}{quantity}: {limits}"
+    return f"{'difference in ' if claim.get('minus') else ''}{quantity} {limits}"
 
 
 def tally(claims: pd.DataFrame) -> str:

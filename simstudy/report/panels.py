@@ -69,7 +69,7 @@ def _box(axes: Axes, x: np.ndarray, position: float, width: float, fill: Any) ->
 
 def curves(axes: Axes, results: Results, spec: FigureSpec, entries: list[Entry]) -> dict[str, Any]:
     """The mean of each method and measure over x, in a 95% Monte Carlo band."""
-    legend: dict[str, Any] = {}
+    legend, truths = dict[str, Any](), dict[str, Any]()
     entries = [entry for entry in entries if entry.labels[spec.x] is not None] or entries
     levels = list(dict.fromkeys(entry.labels[spec.x] for entry in entries))
     numeric = all(isinstance(level, int | float) and not isinstance(level, bool) for level in levels)
@@ -91,14 +91,14 @@ def curves(axes: Axes, results: Results, spec: FigureSpec, entries: list[Entry])
             axes.vlines(x, mean - half, mean + half, color=style["color"], linewidth=0.8)
             parts = [method] * (len(methods) > 1) + [spec.measure_name(measure)] * (len(spec.measures) > 1)
             (legend[" ".join(parts) or method],) = axes.plot(x, mean, **style)
-            legend |= _truth(axes, results, spec, own, measure, x, "--", 0)
+            truths |= _truth(axes, results, spec, own, measure, x, "--", 0)
     if numeric and min(levels) > 0 and max(levels) >= 10 * min(levels):
         axes.set_xscale("log")
         axes.minorticks_off()
     if not numeric or len(levels) <= 6:
         axes.set_xticks(list(place.values()), [literal(value_name(spec.x, level)) for level in levels])
     _label(axes, spec, key_name(spec.x))
-    return legend
+    return legend | truths
 
 
 def overlay(axes: Axes, results: Results, spec: FigureSpec, entries: list[Entry]) -> dict[str, Any]:
