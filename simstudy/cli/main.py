@@ -21,6 +21,9 @@ A list of values sweeps the key."""
 def main(argv: Sequence[str] | None = None) -> int:
     parser, commands = _parser()
     words = list(sys.argv[1:] if argv is None else argv)
+    resumable = " What was stored is safe, and the same command resumes." * (
+        words[:1] in (["run"], ["reproduce"])
+    )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -37,9 +40,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 1
     except OSError as error:
-        return _fail(f"{error}. Whatever was stored is safe, and the same command resumes.", 1)
+        return _fail(f"{error}.{resumable}", 1)
     except KeyboardInterrupt:
-        return _fail("Interrupted. The same command resumes from here.", 130)
+        return _fail(f"Interrupted.{resumable}", 130)
     return 0
 
 

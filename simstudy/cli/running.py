@@ -33,6 +33,11 @@ def run_command(arguments: Namespace) -> None:
     show_table("Against the truth", tables.estimates(results), most=40)
     show_table("Paired differences", tables.differences(results, results.differences()), most=40)
     show_table("Failed and flagged fits", tables.problems(results), most=10)
+    if results.study["primary"] not in (None, results.primary):
+        say(
+            f"\nNo method returns '{results.study['primary']}', so the primary measure is {results.primary}.",
+            "yellow",
+        )
     _note_imprecise_cells(results)
     _close(report)
     say(f"Computed {report.computed:,} new fits. Tables and plots: {results.folder}")

@@ -128,6 +128,10 @@ def load_study(source: str | Path | Config, overrides: dict[str, Any]) -> Reques
     settings["scenarios"] = {
         label: {**entry, "name": label} for label, entry in settings["scenarios"].items()
     }
+    for label in as_list(
+        overrides.get("large_sample", [])
+    ):  # a parent study's may name methods that are not run
+        check_choice("method (in large_sample)", label, settings["methods"])
     study = Study(**{**settings, "out": str(settings.get("out", "."))})
     selectors: dict[str, list[str] | None] = dict.fromkeys(["n", "censoring", *study.sweep])
     selectors |= {

@@ -114,11 +114,13 @@ class Cluster:
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client, KilledWorker
+            from distributed.comm import get_address_host_port
         except ImportError:
             raise InputError(
                 'backend=dask needs the cluster extra: pip install ".[cluster]" in a clone.'
             ) from None
         try:
+            get_address_host_port(address)  # the client would hang on a malformed one
             self._client = Client(address, set_as_default=False, timeout=15)
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None

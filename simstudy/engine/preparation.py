@@ -36,6 +36,11 @@ def prepare(plan: Plan, cells: list[Cell]) -> dict[str, dict[str, Any]]:
             raise InputError(
                 str(error) if named else f"Scenario '{data.scenario['name']}': {error}"
             ) from None
+        except Exception as error:  # a value of the wrong kind, or a fault in the user's own law
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(
+                f"Scenario '{data.scenario['name']}' cannot be built from its config ({cause})."
+            ) from error
         scenario, truth = solved[setting]
         if data.n * len(scenario.covariates.names) > MAX_ENTRIES:
             raise InputError(f"n × covariates is limited to {MAX_ENTRIES:,}, which n={data.n} exceeds.")
