@@ -4,7 +4,7 @@ aims: See where AutoRule's working assumptions fail, beside DRO and the Cox rule
 methods: [DRO, Cox, Auto]
 n: [400, 1600]
 replicates: 100
-seed: 2027  # not one that was used to develop the rule
+seed: 2028  # not one that was used to develop the rule
 scenarios:
   linear:
     defaults: [trial]

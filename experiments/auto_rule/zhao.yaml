@@ -13,4 +13,4 @@ methods:  # in `nonlinear`, this DRO is D11
   Auto:
 n: 400
 replicates: 500
-seed: 2027  # not one that was used to develop the rule
+seed: 2028  # not one that was used to develop the rule

@@ -47,6 +47,11 @@ class AdditiveTerms:
         """Which terms are lines or curves."""
         return np.array([term.shape in (Shape.LINE, Shape.CURVE) for term in self.terms], bool)
 
+    def lines_of(self, covariates: np.ndarray) -> list[int]:
+        return [
+            j for j, term in enumerate(self.terms) if term.shape == Shape.LINE and term.first in covariates
+        ]
+
     def _add_shapes(self, covariate: int) -> None:
         line = self.lines[:, covariate]
         levels = len(np.unique(line))

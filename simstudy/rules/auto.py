@@ -26,7 +26,7 @@ class AutoRule(TreatmentRule):
     1. Each covariate offers a line, a curve, waves and steps, as main effects and with treatment. Pilot fits
        of censoring and survival prune these, and add products and subgroups of the leading covariates.
     2. Proportional hazards, proportional odds and normal transformation models are fitted with a
-       spike-and-slab prior, and averaged by their fit. The arms' baselines may differ, so curves may cross.
+       spike-and-slab prior, and averaged by their fit. The effect of treatment may change over time.
     3. A sparse regression of the doubly robust residuals corrects what the models missed.
 
     `decision_function` is the estimated gain in g from the second arm. Working-model bases are not used.
@@ -55,7 +55,7 @@ class AutoRule(TreatmentRule):
         self.clock_ = survival.clock
         self.columns_ = screen(trial.X, survival.residuals(LINKS["odds"]), a, MOST_COVARIATES)
         self.terms_ = AdditiveTerms(trial.X[:, self.columns_])
-        favour, selection, censoring_eta = self._pilots(survival, censoring, a)
+        favour, selection, censoring_eta, leading = self._pilots(survival, censoring, a)
 
         # Where censoring differs between arms, a missed effect would pass for one of treatment. So the
         # censoring model's treatment contrast is offered as one more term.
@@ -63,11 +63,13 @@ class AutoRule(TreatmentRule):
         selection = np.pad(selection, (0, F.shape[1] - len(selection)))
         mixing = np.column_stack([np.eye(F.shape[1]), selection / max((F @ selection).std(), 0.3)])
         offered = np.column_stack([F, F @ mixing[:, -1]]), [*self.terms_.terms, Term(Shape.SCORE, 0)]
-        self.fits_ = [survival.fit(link, *offered, favour, (50, 150, 800)) for link in LINKS.values()]
+        modifying = self.terms_.lines_of(leading[:3])
+        self.fits_ = [
+            survival.fit(link, *offered, favour, (50, 150, 800), modifying) for link in LINKS.values()
+        ]
         self.weights_ = softmax([fit.score for fit in self.fits_])
-        coef = mixing @ np.column_stack(
-            [fit.main + arm * fit.interaction for fit in self.fits_ for arm in (-1, 1)]
-        )
+        etas = [mixing @ (fit.main + arm * fit.interaction) for fit in self.fits_ for arm in (-1, 1)]
+        coef = np.column_stack([*etas, mixing[:, modifying]])
 
         minus, plus = self._arm_means((F @ coef).T)
         residuals = self._robust_residuals(trial, plus * (a > 0) + minus * (a < 0), censoring_eta)
@@ -79,8 +81,8 @@ class AutoRule(TreatmentRule):
 
     def _pilots(
         self, survival: SparseSurvival, censoring: SparseSurvival | None, a: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Settle the terms. Returns censoring's switches, treatment contrast and linear predictor."""
+    ) -> tuple[np.ndarray, ...]:
+        """Settle the terms. Returns censoring's switches, contrast and predictor, and the leading covariates."""
         terms, F, covariates = self.terms_, self.terms_.matrix(), len(self.columns_)
         favour, selection, eta = np.full(3 * covariates, UNINFORMED_FAVOUR), np.zeros(F.shape[1]), 0 * a
         if censoring:
@@ -100,7 +102,7 @@ class AutoRule(TreatmentRule):
         terms.add_corners(contrast, leading[:4], count=12)
         if not survival.unused:  # after screening, chance alone would look like many faint effects
             terms.add_faint_lines()
-        return favour, selection[kept], eta
+        return favour, selection[kept], eta, leading
 
     def _robust_residuals(self, trial: Trial, fitted: np.ndarray, censoring_eta: np.ndarray) -> np.ndarray:
         bases = (
@@ -111,12 +113,15 @@ class AutoRule(TreatmentRule):
         self.diagnostics_ = outcomes.weights(trial.y, bases[1]).diagnostics()
         return outcomes.transform(trial.y, *bases) - fitted
 
-    def _arm_means(self, etas: np.ndarray) -> np.ndarray:
-        """The model-averaged mean under each arm, given η for each model and arm in turn."""
+    def _arm_means(self, combined: np.ndarray) -> np.ndarray:
+        """The model-averaged mean under each arm, given η for each model and arm in turn, and the modifiers."""
+        etas, modifiers = np.split(combined, [2 * len(self.fits_)])
         means = np.zeros((2, etas.shape[1]))
         for weight, fit, pair in zip(self.weights_, self.fits_, np.split(etas, len(self.fits_))):
             for k, arm in enumerate((-1, 1)):
-                means[k] += weight * fit.means(self.clock_, pair[k], arm, self.horizon_, self.scale)
+                means[k] += weight * fit.means(
+                    self.clock_, pair[k], modifiers.T, arm, self.horizon_, self.scale
+                )
         return means
 
     def _decide(self, X: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from simstudy.rules.transformation import Clock, Likelihood, Link
 class SparseFit(NamedTuple):
     """Posterior means of the coefficients in
 
-    z = clock·(baseline + a·baseline_by_arm) + intercept + a·arm + terms·(main + a·interaction).
+    z = clock·{baseline + a·(1, modifiers)·baseline_by_arm} + intercept + a·arm + terms·(main + a·interaction).
     """
 
     link: Link
@@ -28,12 +28,14 @@ class SparseFit(NamedTuple):
     residuals: np.ndarray  # the slope of each row's log-likelihood in z
     score: float  # the log-likelihood, less half the effective number of parameters
 
-    def means(self, clock: Clock, eta: np.ndarray, a: int, horizon: float, scale: str) -> np.ndarray:
+    def means(
+        self, clock: Clock, eta: np.ndarray, modifiers: np.ndarray, a: int, horizon: float, scale: str
+    ) -> np.ndarray:
         """E g(min(T, τ)) − g(τ) in one arm, given the terms' part of z."""
         u, widths = clock.grid(horizon, scale)
-        s = np.maximum.accumulate(clock.columns(u)[0] @ (self.baseline + a * self.baseline_by_arm))
-        z = np.linspace(-15, 15, 301)
-        return np.interp(self.intercept + a * self.arm + eta, z, -self.link.cdf(z[:, None] + s) @ widths)
+        curves = a * self.baseline_by_arm @ clock.columns(u)[0].T
+        curves[0] += clock.columns(u)[0] @ self.baseline + self.intercept + a * self.arm
+        return -self.link.cdf(eta[:, None] + curves[0] + modifiers @ curves[1:]) @ widths
 
 
 class SparseSurvival:
@@ -53,8 +55,7 @@ class SparseSurvival:
     ) -> None:
         self.event, self.a, self.rng, self.clock = event, a[:, None], rng, Clock(time, event)
         self.unused = unused
-        self.time, slopes = self.clock.columns(self.clock.position(time))
-        self.slopes = np.hstack([slopes, slopes * self.a])[event]
+        self.time, self.slopes = self.clock.columns(self.clock.position(time))
         self.fixed = np.column_stack([self.time, np.ones(len(a)), a, adjust])
         bends = [auto_prior.BEND_SPREAD] * len(self.clock.knots)
         self.spreads = np.array([3, *bends, 10, auto_prior.ARM_SPREAD, auto_prior.PROPENSITY_SPREAD])
@@ -65,7 +66,7 @@ class SparseSurvival:
 
     def _without_terms(self, link: Link) -> np.ndarray:
         timed = self.time.shape[1]
-        likelihood = Likelihood(link, self.fixed, self.slopes[:, :timed], np.arange(timed), self.event)
+        likelihood = Likelihood(link, self.fixed, self.slopes[self.event], np.arange(timed), self.event)
         theta = 0.5 * np.eye(self.fixed.shape[1])[0]
         for _ in range(8):
             G, b = likelihood.quadratic(theta)
@@ -73,13 +74,24 @@ class SparseSurvival:
         return theta
 
     def fit(
-        self, link: Link, F: np.ndarray, terms: list[Term], favour: np.ndarray, rounds: Sequence[int]
+        self,
+        link: Link,
+        F: np.ndarray,
+        terms: list[Term],
+        favour: np.ndarray,
+        rounds: Sequence[int],
+        modifying: Sequence[int] = (),
     ) -> SparseFit:
-        """Each round expands the likelihood about the last posterior mean, and samples for so many sweeps."""
+        """Each round expands the likelihood about the last posterior mean, and samples for so many sweeps.
+
+        The `modifying` columns of F may change the effect of treatment over time.
+        """
         timed, fixed = self.time.shape[1], self.fixed.shape[1]
-        design = np.hstack([self.fixed, F, F * self.a, self.time * self.a])
-        likelihood = Likelihood(link, design, self.slopes, np.r_[:timed, -timed:0], self.event)
-        prior = auto_prior.term_prior(terms, favour, self.unused, timed, link.unit)
+        factors, varying = [self.a, *(self.a * F[:, [j]] for j in modifying)], timed * (1 + len(modifying))
+        design = np.hstack([self.fixed, F, F * self.a, *(self.time * factor for factor in factors)])
+        slopes = np.hstack([self.slopes, *(self.slopes * factor for factor in factors)])[self.event]
+        likelihood = Likelihood(link, design, slopes, np.r_[:timed, -varying:0], self.event)
+        prior = auto_prior.term_prior(terms, favour, self.unused, varying, link.unit)
         start = np.zeros(design.shape[1] - fixed)
         theta = np.r_[self._without_terms(link), start]
         for sweeps in rounds:
@@ -96,8 +108,8 @@ class SparseSurvival:
         )
         residuals = link.terms(design @ theta, self.event)[1]
         score = likelihood.value(theta) - posterior.spread / 2
-        coefficients = baseline, by_arm, intercept, arm, main, interaction
-        inclusion = posterior.inclusion[:-timed].reshape(2, len(terms)).max(axis=0)
+        coefficients = baseline, by_arm.reshape(-1, timed), intercept, arm, main, interaction
+        inclusion = posterior.inclusion[:-varying].reshape(2, len(terms)).max(axis=0)
         return SparseFit(link, *coefficients, inclusion, posterior.switched_on[1:], residuals, score)
 
     def _precision(self, link: Link) -> np.ndarray:

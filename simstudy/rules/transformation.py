@@ -64,7 +64,7 @@ class Clock:
 
     def grid(self, horizon: float, scale: str) -> tuple[np.ndarray, np.ndarray]:
         """Midpoints and widths for E g(min(T, τ)) = g(τ) − ∫ F dg."""
-        edges = np.linspace(-5, self.position(np.array(horizon)), 101)
+        edges = np.linspace(-5, self.position(np.array(horizon)), 51)
         log_time = self.centre + self.spread * edges
         return (edges[1:] + edges[:-1]) / 2, np.diff(log_time if scale == "log" else np.exp(log_time))
 
