@@ -1,4 +1,4 @@
-"""Performance measures with their Monte Carlo standard errors (as in Morris, White and Crowther 2019)."""
+"""Performance measures with their Monte Carlo standard errors."""
 
 from collections.abc import Sequence
 
