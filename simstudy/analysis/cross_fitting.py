@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from simstudy.rules.propensity import CLIP, PropensityModel
+from simstudy.rules.propensity import PropensityModel
 from simstudy.rules.rule import TreatmentRule
 from simstudy.rules.trial import Trial, interaction_basis
 from simstudy.survival.pseudo_outcomes import PseudoOutcomes, Weights
@@ -16,7 +16,6 @@ RIDGE = 10.0  # keeps the working models' weights stable when terms are many and
 class CrossFit(NamedTuple):
     """A value for each row, from models that never saw it."""
 
-    fold: np.ndarray
     second: np.ndarray  # whether the rule chose the arm +1
     scores: np.ndarray  # for the arms −1 and +1; the mean of each is the value of giving everyone that arm
     propensity: np.ndarray  # before clipping
@@ -34,12 +33,13 @@ def cross_fit(rule: TreatmentRule, trial: Trial, scale: str, folds: int, seed: i
     fold = np.empty(n, int)
     fold[np.lexsort((np.random.default_rng(seed).random(n), a, y["event"]))] = np.arange(n) % folds
     weights = Weights(np.empty(n), np.empty(n, bool))
-    fit = CrossFit(fold, np.empty(n, bool), np.empty((2, n)), np.empty(n), weights, [])
+    fit = CrossFit(np.empty(n, bool), np.empty((2, n)), np.empty(n), weights, [])
     basis = interaction_basis(X, a)
     for train, test in ((fold != k, fold == k) for k in range(folds)):
         if trial.propensity is None:
-            fit.propensity[test] = PropensityModel(X[train], a[train]).unclipped(X[test])
-            known, chance = None, np.clip(fit.propensity[test], CLIP, 1 - CLIP)
+            model = PropensityModel(X[train], a[train])
+            fit.propensity[test] = model.unclipped(X[test])
+            known, chance = model(X[train]), model(X[test])
         else:
             fit.propensity[test] = trial.propensity[test]
             known, chance = trial.propensity[train], trial.propensity[test]

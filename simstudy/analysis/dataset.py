@@ -24,7 +24,6 @@ class Dataset:
     """The complete rows. `notes` says what the user should know before trusting a result."""
 
     table: pd.DataFrame  # every row, tidied
-    complete: np.ndarray
     X: pd.DataFrame
     y: np.ndarray
     other: dict[str, pd.Series]
@@ -98,7 +97,7 @@ def load_dataset(
         notes.append(f"These categories have one row each, and may be typing errors: {', '.join(lone)}.")
     arms = kept[other["treatment"]].to_numpy() if "treatment" in other else np.zeros(len(y))
     horizon = _horizon(y, arms, horizon, notes)
-    return Dataset(table, complete, X, y, {role: kept[name] for role, name in other.items()}, horizon, notes)
+    return Dataset(table, X, y, {role: kept[name] for role, name in other.items()}, horizon, notes)
 
 
 def _missing_note(table: pd.DataFrame, complete: np.ndarray) -> str:

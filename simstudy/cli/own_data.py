@@ -9,7 +9,7 @@ from simstudy.analysis.accuracy import MEASURES, compare_models
 from simstudy.analysis.dataset import Dataset
 from simstudy.analysis.rule import Estimate, RuleEvaluation, evaluate_rule
 from simstudy.cli.terminal import say, show_rows
-from simstudy.engine.files import replacing, to_json, write_csv
+from simstudy.engine.files import to_json, write_bytes, write_csv
 from simstudy.errors import InputError, check_choice
 from simstudy.report.labels import measure_name
 from simstudy.report.tables import interval
@@ -41,8 +41,7 @@ def accuracy_command(arguments: Namespace) -> None:
         from simstudy.report.residual_plot import draw_residuals
         from simstudy.report.style import render
 
-        with replacing(plot) as temporary:
-            temporary.write_bytes(render(draw_residuals(comparison.residuals), plot.suffix[1:].lower()))
+        write_bytes(plot, render(draw_residuals(comparison.residuals), plot.suffix[1:].lower()))
         say(f"\nCox-Snell plot: {plot}", stderr=arguments.json)
 
 

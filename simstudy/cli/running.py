@@ -31,7 +31,7 @@ def run_command(arguments: Namespace) -> None:
     (results,) = report.studies
     show_table(f"{results.name}: means, with Monte Carlo standard errors", tables.overview(results))
     show_table("Against the truth", tables.estimates(results), most=40)
-    show_table("Paired differences", tables.differences(results, results.differences()), most=40)
+    show_table("Paired differences", tables.differences(results), most=40)
     show_table("Failed and flagged fits", tables.problems(results), most=10)
     if results.study["primary"] not in (None, results.primary):
         say(

@@ -46,7 +46,7 @@ def show_command(arguments: Namespace) -> None:
     count = f"{study.replicates:,}"
     if study.target_mcse:
         count = f"{study.min_replicates:,} to {study.max_replicates:,}"
-    fits = sum(len(job.replicates) * len(job.methods) for job in run.jobs())
+    fits = sum(job.size for job in run.jobs())
     say(f"\n{len(cells)} cells × {len(study.methods)} methods × {count} replicates, with seed {study.seed}.")
     say(
         f"Fits to compute{' at first' * bool(study.target_mcse)}: {fits:,}. Results go to {run.store.folder}."

@@ -55,7 +55,7 @@ def prepare(plan: Plan, cells: list[Cell]) -> dict[str, dict[str, Any]]:
             "truth": truth,
         }
     if len(cells) >= len(plan.cells) and None not in measures:
-        _check_measures(plan, {name for names in measures for name in names})
+        check_primary(plan, {name for names in measures for name in names})
     return about
 
 
@@ -69,7 +69,7 @@ def _check_sampling(scenario: Any) -> None:
         scenario.terms(basis)
 
 
-def _check_measures(plan: Plan, known: set[str]) -> None:
+def check_primary(plan: Plan, known: set[str]) -> None:
     """Built-in estimators say what they return. A function's measures are only known once it has run."""
     if plan.study.primary not in (None, *known) and "methods" not in plan.request.overrides:
         raise UnknownNameError.among("primary measure", plan.study.primary, sorted(known))

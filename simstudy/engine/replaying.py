@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from simstudy.config.catalogue import Config, as_list
+from simstudy.config.catalogue import Config
 from simstudy.config.study import load_study
 from simstudy.engine.plan import make_plan
 from simstudy.engine.runner import Run
@@ -36,11 +36,7 @@ def replay(study: str | Path | Config, replicate: int = 0, debug: bool = False, 
         choices = {
             key: list(dict.fromkeys(cell.labels[key] for cell in plan.cells)) for key in plan.cells[0].labels
         }
-        words = [
-            f"{'scenarios' if k == 'scenario' else k}={as_list(v)[0]}"
-            for k, v in choices.items()
-            if len(v) > 1
-        ]
+        words = [f"{'scenarios' if k == 'scenario' else k}={v[0]}" for k, v in choices.items() if len(v) > 1]
         raise InputError(f"This study has {len(plan.cells)} cells. Choose one, as in {' '.join(words)}.")
     run, cell = Run(plan), plan.cells[0]
     task = run.task(cell.data, cell.methods, range(replicate, replicate + 1))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from simstudy.config.catalogue import as_list
 from simstudy.engine.statistics import against_truth, choose_primary, mean_and_error
 from simstudy.engine.store import Fits, Store
 from simstudy.errors import InputError
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
     cell: dict[str, Any]
 
     def matches(self, selector: dict[str, Any]) -> bool:
-        return all(self.labels.get(k) in (v if isinstance(v, list) else [v]) for k, v in selector.items())
+        return all(self.labels.get(k) in as_list(v) for k, v in selector.items())
 
 
 class Results:
@@ -135,7 +136,7 @@ class Results:
                         second,
                         measure,
                         *mean_and_error(gap),
-                        sum(~np.isnan(gap)),
+                        np.count_nonzero(~np.isnan(gap)),
                     ]
                 )
         return pd.DataFrame(

@@ -18,12 +18,12 @@ from simstudy.engine.backends import Backend
 from simstudy.engine.files import to_json, write_json
 from simstudy.engine.fingerprint import NUMERICS, source_digest
 from simstudy.engine.plan import Cell, Data, Method, Plan
-from simstudy.engine.preparation import prepare
+from simstudy.engine.preparation import check_primary, prepare
 from simstudy.engine.scheduler import Scheduler
 from simstudy.engine.statistics import choose_primary, mean_and_error
 from simstudy.engine.store import FORMAT_VERSION, Store
 from simstudy.engine.task import Task
-from simstudy.errors import InputError, UnknownNameError
+from simstudy.errors import InputError
 
 
 class Progress(Protocol):
@@ -95,7 +95,7 @@ class Run:
         while True:
             if jobs := self.jobs():
                 self._record(jobs)
-                fits = sum(len(job.replicates) * len(job.methods) for job in jobs)
+                fits = sum(job.size for job in jobs)
                 progress.expect(self.study.name, fits)
                 scheduler.run(jobs)
                 self.computed += fits
@@ -110,12 +110,8 @@ class Run:
             return count
         values = [self.store.read(cell.data.key, method.key, count).values for method in cell.methods]
         names = [name for measures in values for name in measures]
-        if (
-            names
-            and self.study.primary not in (None, *names)
-            and "methods" not in self.plan.request.overrides
-        ):
-            raise UnknownNameError.among("primary measure", self.study.primary, names)
+        if names:
+            check_primary(self.plan, set(names))
         primary = choose_primary(self.study.primary, names)
         usable = [
             measures[primary] for measures in values if np.isfinite(measures.get(primary, np.nan)).any()

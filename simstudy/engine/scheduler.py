@@ -102,7 +102,7 @@ class Scheduler:
         data = task.data.key
         for method, rows in zip(task.methods, fits):
             self._unsaved[data, method.key][task.replicates.start] = rows
-        self.advance(len(task.replicates) * len(task.methods))
+        self.advance(task.size)
 
     def _save(self) -> None:
         for place, blocks in list(self._unsaved.items()):

@@ -47,6 +47,11 @@ class Task:
     code: Code
     numerics: str
 
+    @property
+    def size(self) -> int:
+        """In fits."""
+        return len(self.replicates) * len(self.methods)
+
 
 class Outcome(NamedTuple):
     fits: list[list[Fit]]  # by method, then replicate

@@ -13,6 +13,7 @@ from simstudy.methods.sample import Sample
 from simstudy.scenarios.scenario import Scenario
 
 Method = Callable[[Sample], Any]
+_NOT_SETTINGS = ("_target_", "_partial_", "description")
 
 
 def bind(label: str, config: dict[str, Any], scenario: Scenario, n: int) -> Method:
@@ -20,8 +21,7 @@ def bind(label: str, config: dict[str, Any], scenario: Scenario, n: int) -> Meth
     if "_target_" not in config:
         raise InputError(f"Method '{label}' needs a `_target_`, such as my_file.my_function.")
     target = import_target(config["_target_"])
-    settings = {key: value for key, value in config.items() if key not in ("_target_", "description")}
-    settings = {key: _instantiated(value) for key, value in settings.items() if key != "_partial_"}
+    settings = {key: _instantiated(value) for key, value in config.items() if key not in _NOT_SETTINGS}
     if not isinstance(target, type):
         check_arguments(f"method '{label}'", target, settings, skip=1)
         return lambda sample: target(sample, **deepcopy(settings))

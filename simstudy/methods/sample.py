@@ -41,9 +41,7 @@ class Sample:
     @cached_property
     def X(self) -> np.ndarray:
         """The covariates as numbers, with an indicator for each level but the first of a category."""
-        return np.array(
-            list(self.scenario.covariates.encode(self._subjects.columns).values()), float
-        ).T.copy()
+        return self.scenario.covariates.matrix(self._subjects.columns)
 
     @cached_property
     def y(self) -> np.ndarray:

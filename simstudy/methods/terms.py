@@ -23,9 +23,8 @@ class Terms:
     def evaluate(self, columns: Values, a: np.ndarray | None = None) -> np.ndarray:
         values = self.scenario.values(columns, a)
         matrix = np.empty((len(self.expressions), len(next(iter(columns.values())))))
-        with np.errstate(all="ignore"):
-            for row, expression in zip(matrix, self.expressions):
-                row[:] = expression(values)
+        for row, expression in zip(matrix, self.expressions):
+            row[:] = expression(values)
         return matrix.T.copy()
 
     def __call__(self, X: np.ndarray, a: np.ndarray) -> np.ndarray:

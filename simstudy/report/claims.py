@@ -172,5 +172,9 @@ def _criterion(claim: dict[str, Any]) -> str:
     return f"{'difference in ' if claim.get('minus') else ''}{quantity} {limits}"
 
 
+def verdict_counts(claims: pd.DataFrame) -> dict[str, int]:
+    return {verdict: int((claims["verdict"] == verdict).sum()) for verdict in VERDICTS}
+
+
 def tally(claims: pd.DataFrame) -> str:
-    return ", ".join(f"{(claims['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)
+    return ", ".join(f"{count} {verdict}" for verdict, count in verdict_counts(claims).items())

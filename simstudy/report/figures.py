@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from simstudy.engine.results import Entry, Results
 from simstudy.report import panels
 from simstudy.report.figure_spec import FigureSpec
-from simstudy.report.labels import assumptions, describe_cell, varying_keys
+from simstudy.report.labels import assumptions, describe_cell, replicate_counts, varying_keys
 from simstudy.report.style import RC, literal
 
 MOST_PANELS = 36
@@ -83,10 +83,10 @@ def _decorate(figure: Figure, title: str, legend: dict[str, Any], note: str, not
 
 
 def _note(results: Results, spec: FigureSpec, entries: list[Entry], panel_count: int) -> str:
-    counts = sorted({entry.cell["replicates"] for entry in entries})
-    count = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
+    count = replicate_counts(entries)
     if spec.kind == "overlay":
-        count = f"The first {min(counts[0], panels.OVERLAID)} of {count}"
+        fewest = min(entry.cell["replicates"] for entry in entries)
+        count = f"The first {min(fewest, panels.OVERLAID)} of {count}"
     constant = [
         k
         for k in results.keys

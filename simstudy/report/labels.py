@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from simstudy.engine.results import Results
+from simstudy.engine.results import Entry, Results
 
 _MEASURES = {
     "value": "Value",
@@ -12,8 +12,9 @@ _MEASURES = {
     "l2": "L²",
     "r2_sh": "R²_SH",
     "r2_sph": "R²_SPH",
+    "misfit": "Cox-Snell misfit",
+    "cox_snell": "Cox-Snell residual",
 }
-_MEASURES |= {"misfit": "Cox-Snell misfit", "cox_snell": "Cox-Snell residual"}
 _KEYS = {"censoring": "Censoring", "beta": "β", "nu": "ν", "sigma": "σ", "rho2": "ρ²", "method": "Method"}
 _LONGEST_TITLE = 45
 
@@ -36,6 +37,12 @@ def value_name(key: str, value: Any) -> str:
         if isinstance(value, float)
         else str(value)
     )
+
+
+def replicate_counts(entries: list[Entry]) -> str:
+    """Such as "1,000", or "50 to 863" where cells stopped at different counts."""
+    counts = sorted({entry.cell["replicates"] for entry in entries})
+    return f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
 
 
 def describe_cell(results: Results, labels: dict[str, Any], keys: Iterable[str], titles: bool = False) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from simstudy.engine.files import read_json, replacing, write_csv, write_json, write_text
+from simstudy.engine.files import read_json, write_bytes, write_csv, write_json, write_text
 from simstudy.engine.fingerprint import digest, source_digest
 from simstudy.engine.results import Results
 from simstudy.report import tables
@@ -117,6 +117,5 @@ def _refresh(
         elif isinstance(content, str):
             write_text(folder / file, content)
         else:
-            with replacing(folder / file) as temporary:
-                temporary.write_bytes(content)
+            write_bytes(folder / file, content)
     write_json(stamp, state(list(files)))

@@ -11,8 +11,8 @@ from jinja2 import Environment, StrictUndefined
 
 from simstudy.engine.results import Results
 from simstudy.report import tables
-from simstudy.report.claims import FEWEST_REPLICATES, VERDICTS
-from simstudy.report.labels import assumptions, key_name, measure_name, value_name
+from simstudy.report.claims import FEWEST_REPLICATES, verdict_counts
+from simstudy.report.labels import assumptions, key_name, measure_name, replicate_counts, value_name
 
 MOST_ROWS = 1_000
 Pictures = Sequence[tuple[str, bytes]]  # each one's caption and PNG
@@ -29,7 +29,7 @@ def render_page(title: str, sections: Sequence[tuple[Results, Pictures]], claims
         title=title,
         studies=[_section(*section) for section in sections],
         claims=claims.to_dict("records"),
-        counts={verdict: int((claims["verdict"] == verdict).sum()) for verdict in VERDICTS},
+        counts=verdict_counts(claims),
         interval=tables.interval,
         fewest=FEWEST_REPLICATES,
         most_rows=MOST_ROWS,
@@ -38,12 +38,11 @@ def render_page(title: str, sections: Sequence[tuple[Results, Pictures]], claims
 
 def _section(results: Results, pictures: Pictures) -> dict[str, Any]:
     study, manifest, summary = results.study, results.manifest, results.summary()
-    counts = sorted({cell["replicates"] for cell in manifest["cells"]})
     factors = {
         key: dict.fromkeys(value_name(key, e.labels[key]) for e in results.entries)
         for key in results.keys[1:]
     }
-    replicates = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "") + " replicates a cell"
+    replicates = f"{replicate_counts(results.entries)} replicates a cell"
     if study["target_mcse"]:
         replicates += (
             f", until the Monte Carlo standard error is {study['target_mcse']:g} or the cap is reached"
@@ -73,7 +72,7 @@ def _section(results: Results, pictures: Pictures) -> dict[str, Any]:
         "tables": {
             "Means, with Monte Carlo standard errors": tables.overview(results),
             "Bias, RMSE and coverage": tables.estimates(results),
-            "Paired differences": tables.differences(results, results.differences()),
+            "Paired differences": tables.differences(results),
             "Censoring weights": tables.weights(results),
             "Population values and solved parameters": tables.truth(results),
         },

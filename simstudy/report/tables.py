@@ -88,8 +88,9 @@ def estimates(results: Results) -> pd.DataFrame:
     return pd.DataFrame(_cell_columns(results, rows, "method") | columns)
 
 
-def differences(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
-    """Each method less the study's first, from `Results.differences`."""
+def differences(results: Results) -> pd.DataFrame:
+    """Each method less the study's first."""
+    rows = results.differences()
     rows = rows[rows["method"] == next(iter(results.study["methods"]))]
     names = [f"{versus} minus {method}" for method, versus in zip(rows["method"], rows["versus"])]
     gaps = list(map(with_error, -rows["mean"], rows["mcse"]))

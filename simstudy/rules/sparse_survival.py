@@ -33,8 +33,9 @@ class SparseFit(NamedTuple):
     ) -> np.ndarray:
         """E g(min(T, τ)) − g(τ) in one arm, given the terms' part of z."""
         u, widths = clock.grid(horizon, scale)
-        curves = a * self.baseline_by_arm @ clock.columns(u)[0].T
-        curves[0] += clock.columns(u)[0] @ self.baseline + self.intercept + a * self.arm
+        columns = clock.columns(u)[0]
+        curves = a * self.baseline_by_arm @ columns.T
+        curves[0] += columns @ self.baseline + self.intercept + a * self.arm
         return -self.link.cdf(eta[:, None] + curves[0] + modifiers @ curves[1:]) @ widths
 
 

@@ -4,6 +4,9 @@ Both solvers minimise ½ β'Kβ − y'β subject to Σβ = 0, with β_i between 
 function is Σ β_i K(x_i, x) + b. With the residual r = y − Kβ, both stop by libsvm's rule: no row that can
 rise has a residual more than the tolerance above that of a row that can fall. A row of weight 0 takes no
 part, but gets its decision value: that is how a fold is held out.
+
+The solvers share this file because both call `_intercept` and `_ordered`, and numba's cache would miss a
+change to a kernel in another file.
 """
 
 from typing import NamedTuple
@@ -14,7 +17,7 @@ from simstudy.compiled import kernel
 
 MAX_ROWS = 1_000_000  # a row's number must fit in the index bits
 _INDEX_BITS = 2**20 - 1
-_OVERSHOOT = 1.4  # any factor below 2 lowers the objective, and this one saves a third of the steps
+_OVERSHOOT = 1.4  # any factor below 2 lowers the objective, and this one saves about 30% of the time
 
 
 class Path(NamedTuple):

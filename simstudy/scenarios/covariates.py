@@ -71,8 +71,12 @@ class Covariates:
                 encoded[name] = columns[name]
         return encoded
 
+    def matrix(self, columns: Values) -> np.ndarray:
+        """The encoded columns side by side."""
+        return np.array(list(self.encode(columns).values()), float).T.copy()
+
     def decode(self, X: np.ndarray) -> dict[str, np.ndarray]:
-        """The named columns that `encode` made X from."""
+        """The named columns that `matrix` made X from."""
         columns, start = {}, 0
         for name in self.names:
             if name in self.levels:

@@ -70,7 +70,7 @@ class Truth:
         if not scenario.has_treatment:
             raise InputError(f"Scenario '{scenario.name}' has no treatment, so a rule has nothing to choose.")
         columns = self._covariates(TEST_ROWS)[0]
-        X = np.column_stack(list(scenario.covariates.encode(columns).values())).astype(float)
+        X = scenario.covariates.matrix(columns)
         X.flags.writeable = False
         minus, plus = (self.conditional_mean(columns, arm) for arm in (-1, 1))
         return TestSet(X, minus, plus, float(np.maximum(minus, plus).mean()))
