@@ -29,8 +29,9 @@ _PUBLIC = {
     "build_report": "api",
     "replay": "engine.replaying",
     "load_results": "engine.results",
-    "compare_models": "analysis.accuracy",
-    "evaluate_rule": "analysis.rule",
+    "compare_models": "own_data.accuracy",
+    "evaluate_rule": "own_data.rule",
+    "load_rule": "own_data.recommender",
 }
 __all__ = list(_PUBLIC)
 

@@ -24,6 +24,23 @@ def public(request):
     return SimpleNamespace(name=request.param, X=data[r["covariates"]].astype(float), y=y, r=r)
 
 
+@pytest.fixture(scope="session", params=["gbsg2", "rossi"])
+def two_arms(request):
+    """A public trial, with the values that R gives on it."""
+    from lifelines.datasets import load_gbsg2, load_rossi
+
+    r = json.loads(Path(__file__).with_name("r_two_arm_values.json").read_text())[request.param]
+    if request.param == "rossi":
+        data = load_rossi()
+        time, event, arm, strata = data["week"], data["arrest"], data["fin"], data["wexp"]
+    else:
+        data = load_gbsg2()
+        time, event, arm, strata = data["time"], data["cens"], data["horTh"] == "yes", data["menostat"]
+    return SimpleNamespace(
+        y=survival_target(time, event), arm=arm.to_numpy(int), strata=strata.to_numpy(), r=r
+    )
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty current folder."""

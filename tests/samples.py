@@ -1,8 +1,25 @@
-"""Seeded data for property tests."""
+"""Seeded data, and every estimator, for property tests."""
 
 import numpy as np
 
+import simstudy
 from simstudy import survival_target
+
+MODELS = {
+    "CoxPH": simstudy.CoxPH(),
+    "Threshold": simstudy.ThresholdRegression(),
+    "Weibull": simstudy.WeibullAFT(),
+    "LogNormal": simstudy.LogNormalAFT(),
+}
+RULES = {
+    "Auto": simstudy.AutoRule(),
+    "Cox": simstudy.CoxRule(),
+    "Q": simstudy.QLearningRule(),
+    "L2Q": simstudy.QLearningRule(ridge=True),
+    "ICO": simstudy.OutcomeWeightedRule(outcome="inverse_weighted"),
+    "DRO": simstudy.OutcomeWeightedRule(),
+    "Gaussian": simstudy.OutcomeWeightedRule(kernel="gaussian"),
+}
 
 
 def censored(seed, n=120, p=3, ties=False, effect=0.6):

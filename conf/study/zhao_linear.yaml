@@ -5,12 +5,12 @@ scenarios: [cox_cox, cox_aft, aft_cox, aft_aft]
 n: [100, 200, 400]
 replicates: 1000
 primary: regret
-methods:  # the paper uses each outcome as it stands, with no baseline subtracted
+methods:  # the paper uses the outcomes and covariates as they stand
   Cox: {defaults: [Cox], survival_basis: survival}
-  Q: {defaults: [Q], baseline: false, censoring_basis: censoring}
-  L2Q: {defaults: [L2Q], baseline: false, censoring_basis: censoring}
-  ICO: {defaults: [ICO], baseline: false, censoring_basis: censoring}
-  DRO: {defaults: [DRO], baseline: false, survival_basis: survival, censoring_basis: censoring}
+  Q: {defaults: [Q], baseline: false, standardise: false, censoring_basis: censoring}
+  L2Q: {defaults: [L2Q], baseline: false, standardise: false, censoring_basis: censoring}
+  ICO: {defaults: [ICO], baseline: false, standardise: false, censoring_basis: censoring}
+  DRO: {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: censoring}
 claims:
   weighted_learning_compares_well:
     statement: ICO and DRO do about as well as both kinds of Q-learning, or better, at n = 200 and 400.

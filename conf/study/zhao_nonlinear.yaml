@@ -8,22 +8,22 @@ primary: regret
 methods:  # 1 is a right working model and 0 a wrong one; with two digits, survival comes first
   Cox1: {defaults: [Cox], survival_basis: survival}
   Cox0: {defaults: [Cox], survival_basis: wrong}
-  Q1: {defaults: [Q], baseline: false, censoring_basis: censoring}
-  Q0: {defaults: [Q], baseline: false, censoring_basis: wrong}
-  L2Q1: {defaults: [L2Q], baseline: false, censoring_basis: censoring}
-  L2Q0: {defaults: [L2Q], baseline: false, censoring_basis: wrong}
-  O1: {defaults: [ICO], baseline: false, censoring_basis: censoring}
-  O0: {defaults: [ICO], baseline: false, censoring_basis: wrong}
-  OG1: {defaults: [ICO], baseline: false, kernel: gaussian, censoring_basis: censoring}
-  OG0: {defaults: [ICO], baseline: false, kernel: gaussian, censoring_basis: wrong}
-  D11: {defaults: [DRO], baseline: false, survival_basis: survival, censoring_basis: censoring}
-  D10: {defaults: [DRO], baseline: false, survival_basis: survival, censoring_basis: wrong}
-  D01: {defaults: [DRO], baseline: false, survival_basis: wrong, censoring_basis: censoring}
-  D00: {defaults: [DRO], baseline: false, survival_basis: wrong, censoring_basis: wrong}
-  DG11: {defaults: [DRO], baseline: false, kernel: gaussian, survival_basis: survival, censoring_basis: censoring}
-  DG10: {defaults: [DRO], baseline: false, kernel: gaussian, survival_basis: survival, censoring_basis: wrong}
-  DG01: {defaults: [DRO], baseline: false, kernel: gaussian, survival_basis: wrong, censoring_basis: censoring}
-  DG00: {defaults: [DRO], baseline: false, kernel: gaussian, survival_basis: wrong, censoring_basis: wrong}
+  Q1: {defaults: [Q], baseline: false, standardise: false, censoring_basis: censoring}
+  Q0: {defaults: [Q], baseline: false, standardise: false, censoring_basis: wrong}
+  L2Q1: {defaults: [L2Q], baseline: false, standardise: false, censoring_basis: censoring}
+  L2Q0: {defaults: [L2Q], baseline: false, standardise: false, censoring_basis: wrong}
+  O1: {defaults: [ICO], baseline: false, standardise: false, censoring_basis: censoring}
+  O0: {defaults: [ICO], baseline: false, standardise: false, censoring_basis: wrong}
+  OG1: {defaults: [ICO], baseline: false, standardise: false, kernel: gaussian, censoring_basis: censoring}
+  OG0: {defaults: [ICO], baseline: false, standardise: false, kernel: gaussian, censoring_basis: wrong}
+  D11: {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: censoring}
+  D10: {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: wrong}
+  D01: {defaults: [DRO], baseline: false, standardise: false, survival_basis: wrong, censoring_basis: censoring}
+  D00: {defaults: [DRO], baseline: false, standardise: false, survival_basis: wrong, censoring_basis: wrong}
+  DG11: {defaults: [DRO], baseline: false, standardise: false, kernel: gaussian, survival_basis: survival, censoring_basis: censoring}
+  DG10: {defaults: [DRO], baseline: false, standardise: false, kernel: gaussian, survival_basis: survival, censoring_basis: wrong}
+  DG01: {defaults: [DRO], baseline: false, standardise: false, kernel: gaussian, survival_basis: wrong, censoring_basis: censoring}
+  DG00: {defaults: [DRO], baseline: false, standardise: false, kernel: gaussian, survival_basis: wrong, censoring_basis: wrong}
 claims:
   censoring_is_58_percent:
     statement: About 58% of subjects are censored.

@@ -9,7 +9,7 @@ scenarios:
   aft_aft:
   nonlinear:
 methods:  # in `nonlinear`, this DRO is D11
-  DRO: {defaults: [DRO], baseline: false, survival_basis: survival, censoring_basis: censoring}
+  DRO: {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: censoring}
   Auto:
 n: 400
 replicates: 500

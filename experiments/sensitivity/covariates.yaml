@@ -5,7 +5,7 @@ n: [400, 1600]
 replicates: 300
 primary: regret
 methods:
-  D11: &linear {defaults: [DRO], baseline: false, survival_basis: survival, censoring_basis: censoring}
+  D11: &linear {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: censoring}
   DG11: &gaussian {<<: *linear, kernel: gaussian}
   DG11 narrow: {<<: *gaussian, bandwidth: 0.25}
   DG11 wide: {<<: *gaussian, bandwidth: 4}

@@ -9,5 +9,5 @@ methods:
   Corrected: {_target_: outcome_bias.mean_outcome, censoring_basis: wrong, floor: 0}
   Printed: {_target_: outcome_bias.mean_outcome, censoring_basis: wrong, floor: 0, sign: printed}
   Inverse weighting: {_target_: outcome_bias.mean_outcome, censoring_basis: wrong, floor: 0, inverse_weighted: true}
-  D10: &rule {defaults: [DRO], baseline: false, survival_basis: survival, censoring_basis: wrong}
+  D10: &rule {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: wrong}
   D10 printed: {<<: *rule, sign: printed}

@@ -87,10 +87,17 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
 
     accuracy = add("accuracy", "own_data", "compare survival models, or score predictions, on your own data")
     _add_data_options(accuracy)
-    accuracy.add_argument("--models", help="of cox, weibull, lognormal and threshold (default: all)")
+    accuracy.add_argument(
+        "--models", default="", help="of cox, weibull, lognormal and threshold (default: all)"
+    )
     accuracy.add_argument("--predicted", metavar="COL", help="score this column of predicted times")
     accuracy.add_argument(
-        "--folds", "--cv", type=int, default=0, metavar="K", help="cross-validate the models"
+        "--folds",
+        "--cv",
+        type=int,
+        default=10,
+        metavar="K",
+        help="for cross-validation (default: 10; 0 is in-sample)",
     )
     accuracy.add_argument("--bootstrap", type=int, default=200, metavar="B", help="resamples (default: 200)")
     accuracy.add_argument("--plot", metavar="FILE", help="the Cox-Snell plot (default: DATA-cox-snell.png)")
@@ -108,12 +115,35 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     rule.add_argument(
         "--output", metavar="FILE", help="each row's recommendation (default: DATA-recommendations.csv)"
     )
+    rule.add_argument("--save", metavar="FILE", help="write the rule as JSON, for `simstudy recommend`")
+    rule.add_argument(
+        "--exploratory", action="store_true", help="print the learnt rule even if it is not shown to help"
+    )
+
+    recommend = add("recommend", "own_data", "apply a saved rule to new patients")
+    recommend.add_argument("rule", metavar="RULE", help="the JSON file from `simstudy rule --save`")
+    _add_file_options(recommend)
+    recommend.add_argument("--output", metavar="FILE", help="default: DATA-recommendations.csv")
     return parser, commands.choices
 
 
+def _add_file_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help="CSV, TSV, Excel, SAS, Stata, SPSS or Parquet")
+    reading = command.add_argument_group("if the file leaves it open")
+    reading.add_argument("--decimal", choices=[".", ","], help="the decimal mark")
+    reading.add_argument("--date-order", choices=["ymd", "dmy", "mdy"], help="of dates such as 01/02/2024")
+    reading.add_argument(
+        "--missing", metavar="A,B", help="the cells that mean missing (default: NA, . and the like)"
+    )
+    reading.add_argument("--sheet", help="of a workbook")
+    reading.add_argument("--encoding", default="utf-8-sig", help="of a text file (default: UTF-8)")
+
+
 def _add_data_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help="CSV, TSV or Parquet")
-    command.add_argument("--time", metavar="COL", required=True, help="the follow-up time")
+    _add_file_options(command)
+    command.add_argument("--time", metavar="COL", help="the follow-up time")
+    command.add_argument("--start", metavar="COL", help="in place of --time: the date when follow-up began")
+    command.add_argument("--end", metavar="COL", help="and the date when it ended")
     command.add_argument("--event", metavar="COL", required=True, help="whether it ended in the event")
     command.add_argument(
         "--event-value", metavar="VALUE", help="the status, or statuses, that mean the event"
@@ -123,7 +153,5 @@ def _add_data_options(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--horizon", metavar="T", type=float, help="default: the last time that follow-up supports"
     )
-    command.add_argument("--decimal", choices=[".", ","], help="the decimal mark, if the file leaves it open")
-    command.add_argument("--encoding", default="utf-8-sig", help="of a text file (default: UTF-8)")
     command.add_argument("--seed", type=int, default=0, help="for folds and resamples")
     command.add_argument("--json", action="store_true", help="print JSON instead of tables")

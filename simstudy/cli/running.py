@@ -6,10 +6,10 @@ from pathlib import Path
 from simstudy import api
 from simstudy.cli.terminal import say, show_rows, show_table
 from simstudy.config.overrides import parse_overrides
-from simstudy.engine.files import write_csv
 from simstudy.engine.replaying import replay
 from simstudy.engine.results import Results
 from simstudy.errors import InputError
+from simstudy.files import write_csv
 from simstudy.report import tables
 from simstudy.report.claims import tally
 

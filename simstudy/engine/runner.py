@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 from simstudy.config.study import RUN_KEYS
 from simstudy.engine import provenance
 from simstudy.engine.backends import Backend
-from simstudy.engine.files import to_json, write_json
 from simstudy.engine.fingerprint import NUMERICS, source_digest
 from simstudy.engine.plan import Cell, Data, Method, Plan
 from simstudy.engine.preparation import check_primary, prepare
@@ -24,6 +23,7 @@ from simstudy.engine.statistics import choose_primary, mean_and_error
 from simstudy.engine.store import FORMAT_VERSION, Store
 from simstudy.engine.task import Task
 from simstudy.errors import InputError
+from simstudy.files import to_json, write_json
 
 
 class Progress(Protocol):

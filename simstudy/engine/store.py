@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from simstudy.engine.files import read_json, replacing, write_json
 from simstudy.engine.task import Fit
 from simstudy.errors import InputError
+from simstudy.files import read_json, replacing, write_json
 
 FORMAT_VERSION = 1
 _MOST_FILES = 64

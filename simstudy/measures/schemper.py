@@ -8,9 +8,10 @@ from simstudy.compiled import kernel
 from simstudy.errors import InputError
 from simstudy.survival.baseline import survival_grid
 from simstudy.survival.cox import CoxPH
+from simstudy.survival.horizon import choose_horizon
 from simstudy.survival.interpolation import interpolate
 from simstudy.survival.kaplan_meier import risk_table
-from simstudy.survival.target import check_horizon, unpack
+from simstudy.survival.target import arms_of, unpack, within
 
 _BLOCK_ENTRIES = 2**18
 
@@ -21,28 +22,50 @@ def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None 
     At an event time t, a row's loss is 1 − S(t) if T > t, S(t) after its event, and q(1 − S(t)) + (1 − q)S(t)
     after its censoring, with q = S(t)/S(T). Losses are averaged over rows, and over the event times up to
     the horizon with weights d(t)/Ĝ(t−). D uses the Kaplan-Meier curve, and Dx each row's own.
+
+    Parameters
+    ----------
+    model : estimator
+    X : array or DataFrame
+    y : structured array
+        From `survival_target`.
+    horizon : float, optional
+        By default, the last time to which a fifth of subjects would still be followed.
     """
-    losses = Losses(y, horizon)
+    time, event = unpack(y)
     if len(X) != len(y):
         raise InputError(f"X has {len(X)} rows, but the outcome has {len(y)}.")
+    losses = Losses(time, event, choose_horizon(horizon, time, event, arms_of(y)))
     return float(1 - losses.under(model, X).sum() / losses.marginal.sum())
 
 
 class Losses:
-    """Each row's loss, summed over the event times with their weights. `marginal` is that under Kaplan-Meier."""
+    """Each row's loss, summed over the event times with their weights. `marginal` is that under Kaplan-Meier.
 
-    def __init__(self, y: np.ndarray, horizon: float | None) -> None:
-        time, event = unpack(y)
+    An event's weight is 1/Ĝ(t−), unless `weights` gives one for each row.
+    """
+
+    def __init__(
+        self, time: np.ndarray, event: np.ndarray, horizon: float, weights: np.ndarray | None = None
+    ) -> None:
         table = risk_table(time, event)
-        last = int(np.searchsorted(table.times, check_horizon(horizon, np.inf), side="right"))
-        self.times, self._weights = table.times[:last], (table.events / table.uncensored)[:last]
+        last = int(within(table.times, horizon).sum())
+        self.times = table.times[:last]
+        if weights is None:
+            self._weights = (table.events / table.uncensored)[:last]
+        else:
+            self._weights = np.bincount(table.position, weights * event)[:last]
         self._case = 2 * np.minimum(table.position, last) + event
         self.marginal = _losses(table.survival_steps[:last].reshape(last, 1), self._weights)[self._case, 0]
         if not self.marginal.any():
             raise InputError("R²_SH is undefined: no row outlives an event before the horizon.")
 
+    def under_curve(self, curve: np.ndarray) -> np.ndarray:
+        """Every row's loss under one survival curve, given at `times`."""
+        return _losses(_steps(curve[:, None]), self._weights)[self._case, 0]
+
     def under(self, model: Any, X: Any, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """The losses of the given rows of y, whose covariates are X."""
+        """The losses of the given rows, whose covariates are X."""
         case = self._case[rows]
         if isinstance(model, CoxPH):
             log_steps = model.log_baseline_steps(self.times)
@@ -53,10 +76,14 @@ class Losses:
         losses, size = np.empty(len(case)), max(1, _BLOCK_ENTRIES // len(self.times))
         for block in (slice(start, start + size) for start in range(0, len(case), size)):
             curves = np.asarray(model.predict_survival(X[block], self.times)).T
-            before = np.vstack([np.ones(curves.shape[1]), curves[:-1]])
-            steps = np.divide(curves, before, out=np.zeros(curves.shape), where=before > 0)
-            losses[block] = _losses(steps, self._weights)[case[block], np.arange(curves.shape[1])]
+            losses[block] = _losses(_steps(curves), self._weights)[case[block], np.arange(curves.shape[1])]
         return losses
+
+
+def _steps(curves: np.ndarray) -> np.ndarray:
+    """The chance of surviving each time, from curves with a row for each time."""
+    before = np.vstack([np.ones(curves.shape[1]), curves[:-1]])
+    return np.divide(curves, before, out=np.zeros(curves.shape), where=before > 0)
 
 
 @kernel

@@ -15,8 +15,8 @@ from simstudy.methods.sample import Sample
 from simstudy.methods.terms import default_terms, terms_of
 from simstudy.scenarios.scenario import Scenario
 from simstudy.survival.foreign import ForeignModel
+from simstudy.survival.horizon import check_horizon
 from simstudy.survival.model import SurvivalModel
-from simstudy.survival.target import check_horizon
 
 MEASURES = ("r2", "l2", "r2_sh", "r2_sph", "cox_snell", "log_hr")
 CURVES_KEPT = 10  # replicates
@@ -57,7 +57,7 @@ class ModelMethod:
         ]
         self.horizon = None
         if accuracy_horizon != "last":
-            self.horizon = check_horizon(float(accuracy_horizon or scenario.horizon or np.inf), np.inf)
+            self.horizon = check_horizon(float(accuracy_horizon or scenario.horizon or np.inf))
 
     def _unfitted(self) -> SurvivalModel:
         model = self.model(**deepcopy(self.settings))
@@ -71,13 +71,15 @@ class ModelMethod:
         model.fit(X, y)
         sample.flags += model.flags_
         results: dict[str, Any] = {}
+        end = sample.horizon or sample.time.max()
+        horizon = self.horizon or sample.time.max()
         if "r2" in self.measures or "l2" in self.measures:
-            accuracy = prediction_accuracy(y, model.predict_mean(X, sample.horizon), self.horizon)
+            accuracy = prediction_accuracy(y, model.predict_mean(X, end), horizon)
             results |= {name: getattr(accuracy, name) for name in ("r2", "l2") if name in self.measures}
         if "r2_sh" in self.measures:
-            results["r2_sh"] = schemper_henderson(model, X, y, self.horizon)
+            results["r2_sh"] = schemper_henderson(model, X, y, horizon)
         if "r2_sph" in self.measures:
-            results["r2_sph"] = stare_perme_henderson(y, model.predict_risk(X, sample.horizon), self.horizon)
+            results["r2_sph"] = stare_perme_henderson(y, model.predict_risk(X, end), horizon)
         if "cox_snell" in self.measures:
             plot = cox_snell(model, X, y)
             results["misfit"] = plot.misfit

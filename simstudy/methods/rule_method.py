@@ -38,9 +38,12 @@ class RuleMethod:
         self.bases = {key: terms_of(scenario, basis) for key, basis in bases.items() if basis not in unnamed}
         self.covariates = None if covariates is None else terms_of(scenario, covariates)
         self.test_X = scenario.truth.test_set.X
+        if self.covariates and any({"a", "treated"} & term.names for term in self.covariates.expressions):
+            raise InputError("A rule's covariates cannot involve the treatment.")
+        if self.covariates and getattr(rule, "decides_by_basis", False) and "survival_basis" in self.bases:
+            self.bases["survival_basis"] = self.bases["survival_basis"].tailored_by(self.covariates)
+            self.covariates = None
         if self.covariates:
-            if any({"a", "treated"} & term.names for term in self.covariates.expressions):
-                raise InputError("A rule's covariates cannot involve the treatment.")
             self.test_X = self.covariates.evaluate(scenario.covariates.decode(self.test_X))
             self.test_X.flags.writeable = False
         estimator = rule(**self.settings)

@@ -20,6 +20,18 @@ class Terms:
             )
         self._recent: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
+    def tailored_by(self, covariates: "Terms") -> "Terms":
+        """Without the terms in which the arm meets any covariate but these."""
+        allowed = {"a", "treated", *self.scenario.parameters}.union(
+            *(term.names for term in covariates.expressions)
+        )
+        kept = [
+            term.text
+            for term in self.expressions
+            if term.names <= allowed or not term.names & {"a", "treated"}
+        ]
+        return terms_of(self.scenario, kept)
+
     def evaluate(self, columns: Values, a: np.ndarray | None = None) -> np.ndarray:
         values = self.scenario.values(columns, a)
         matrix = np.empty((len(self.expressions), len(next(iter(columns.values())))))

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from simstudy.engine.files import read_json, write_bytes, write_csv, write_json, write_text
 from simstudy.engine.fingerprint import digest, source_digest
 from simstudy.engine.results import Results
+from simstudy.files import read_json, write_bytes, write_csv, write_json, write_text
 from simstudy.report import tables
 from simstudy.report.claims import judge
 from simstudy.report.figure_spec import FigureSpec, automatic_figures, paper_figures

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which stays distinct with colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+_MARK = "Drawn by simstudy"
 MARKERS = "os^Dv"
 LINES = ("-", "--", "-.")
 TRUTH: dict[str, Any] = {"color": "#D55E00", "linewidth": 0.9}
@@ -49,12 +50,15 @@ def series_style(index: int) -> dict[str, Any]:
     }
 
 
+def is_own_picture(content: bytes) -> bool:
+    return _MARK.encode() in content
+
+
 def render(figure: Figure, suffix: str, dpi: int = 200) -> bytes:
     """A PNG or PDF file's bytes, which do not depend on the date."""
     buffer = BytesIO()
     with mpl.rc_context(RC):
-        figure.savefig(
-            buffer, format=suffix, dpi=dpi, metadata={"CreationDate": None} if suffix == "pdf" else None
-        )
+        metadata = {"CreationDate": None, "Creator": _MARK} if suffix == "pdf" else {"Software": _MARK}
+        figure.savefig(buffer, format=suffix, dpi=dpi, metadata=metadata)
     figure.set_layout_engine("none")  # another format can keep this layout
     return buffer.getvalue()

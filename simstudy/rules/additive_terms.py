@@ -11,6 +11,7 @@ from simstudy.survival.covariates import standardise
 _STEP_QUANTILES = (0.15, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85)
 _CORNER_QUANTILES = (0.3, 0.4, 0.5, 0.6, 0.7)
 _HALF_WAVES = (3, 4)
+_KNOTS = 20
 
 
 class Shape(IntEnum):
@@ -25,22 +26,48 @@ class Shape(IntEnum):
 
 
 class Term(NamedTuple):
+    """A shape, less its `mean` and its `slope` on the first covariate's line, over its `spread`."""
+
     shape: Shape
     first: int
     second: int = 0  # the other covariate of a product or corner
     detail: tuple[float, ...] = ()  # a wave's frequency, a step's cut, or each side and cut of a corner
+    mean: float = 0.0
+    slope: float = 0.0
+    spread: float = 1.0
+
+
+class Scale(NamedTuple):
+    """A covariate's standard scores and ranks at its knots, between which both are interpolated."""
+
+    knots: list[float]
+    scores: list[float]
+    ranks: list[float]
+
+
+class TermBasis(NamedTuple):
+    """All that is needed to evaluate the terms for any rows."""
+
+    scales: list[Scale]
+    terms: list[Term]
+
+    def matrix(self, X: np.ndarray) -> np.ndarray:
+        return _matrix(self.terms, *_mapped(self.scales, X))
 
 
 class AdditiveTerms:
     """Each term has mean 0 and variance 1 on the training rows, and is flat beyond their range."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self._maps = [_maps(x) for x in X.T]
-        self.lines, self._ranks = self._mapped(X)
+        self._scales = [_scale(x) for x in X.T]
+        self.lines, self._ranks = _mapped(self._scales, X)
         self.terms: list[Term] = []
-        self._fits: list[tuple[float, float, float]] = []  # each term's mean, slope on its line, and spread
         for covariate in range(X.shape[1]):
             self._add_shapes(covariate)
+
+    @property
+    def basis(self) -> TermBasis:
+        return TermBasis(self._scales, self.terms)
 
     @property
     def simple(self) -> np.ndarray:
@@ -93,37 +120,38 @@ class AdditiveTerms:
             self._add(Term(Shape.FAINT, j))
 
     def keep(self, chosen: np.ndarray) -> None:
-        self.terms, self._fits = list(compress(self.terms, chosen)), list(compress(self._fits, chosen))
+        self.terms = list(compress(self.terms, chosen))
 
     def matrix(self) -> np.ndarray:
         """Every term, for the training rows."""
-        columns = [self._column(index, self.lines, self._ranks) for index in range(len(self.terms))]
-        return np.reshape(columns, (len(columns), len(self.lines))).T
-
-    def combine(self, X: np.ndarray, coef: np.ndarray) -> np.ndarray:
-        """The terms of new rows times `coef`, one term at a time so that memory stays small."""
-        lines, ranks = self._mapped(X)
-        total = np.zeros((coef.shape[1], len(X)))
-        for index, row in enumerate(coef):
-            total += row[:, None] * self._column(index, lines, ranks)
-        return total
-
-    def _column(self, index: int, lines: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-        term, (mean, slope, spread) = self.terms[index], self._fits[index]
-        return (_raw(term, lines, ranks) - mean - slope * lines[:, term.first]) / spread
-
-    def _mapped(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        lines, ranks = np.empty(X.shape, order="F"), np.empty(X.shape, order="F")
-        for j, (knots, scores, shares) in enumerate(self._maps):
-            lines[:, j], ranks[:, j] = np.interp(X[:, j], knots, scores), np.interp(X[:, j], knots, shares)
-        return lines, ranks
+        return _matrix(self.terms, self.lines, self._ranks)
 
     def _add(self, term: Term) -> None:
-        raw, line = _raw(term, self.lines, self._ranks), self.lines[:, term.first]
-        slope = raw @ line / len(raw) if term.shape in (Shape.CURVE, Shape.WAVE) else 0.0
-        if (spread := float(np.std(raw - slope * line))) > 1e-6:
-            self.terms.append(term)
-            self._fits.append((raw.mean(), slope, spread))
+        raw = _raw(term, self.lines, self._ranks)
+        line = self.lines[:, term.first]
+        slope = float(raw @ line) / len(raw) if term.shape in (Shape.CURVE, Shape.WAVE) else 0.0
+        spread = float(np.std(raw - slope * line))
+        if spread > 1e-6:
+            self.terms.append(term._replace(mean=float(raw.mean()), slope=slope, spread=spread))
+
+
+def _matrix(terms: list[Term], lines: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    matrix = np.empty((len(lines), len(terms)), order="F")
+    for j, term in enumerate(terms):
+        matrix[:, j] = (
+            _raw(term, lines, ranks) - term.mean - term.slope * lines[:, term.first]
+        ) / term.spread
+    return matrix
+
+
+def _mapped(scales: list[Scale], X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each covariate as a standard score, and as a rank."""
+    lines = np.empty(X.shape, order="F")
+    ranks = np.empty(X.shape, order="F")
+    for j, scale in enumerate(scales):
+        lines[:, j] = np.interp(X[:, j], scale.knots, scale.scores)
+        ranks[:, j] = np.interp(X[:, j], scale.knots, scale.ranks)
+    return lines, ranks
 
 
 def screen(X: np.ndarray, residuals: np.ndarray, a: np.ndarray, most: int) -> np.ndarray:
@@ -147,15 +175,17 @@ def _raw(term: Term, lines: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     return line**2 if term.shape == Shape.CURVE else line
 
 
-def _maps(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Knots, with their standard scores and ranks. The extreme 1% is trimmed, and a skewed covariate is ranked."""
+def _scale(x: np.ndarray) -> Scale:
+    """The extreme 1% is trimmed, and a skewed covariate is ranked."""
     knots = np.unique(x)
-    if len(knots) > 20:
-        knots = np.unique(np.quantile(x, np.linspace(0.005, 0.995, 21)))
+    if len(knots) > _KNOTS:
+        knots = np.unique(np.quantile(x, np.linspace(0.005, 0.995, _KNOTS + 1)))
     ordered = np.sort(x)
     ranks = (np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")) / (
         2 * len(x)
     )
-    scores = ranks if abs(np.mean((x - x.mean()) ** 3)) > x.std() ** 3 else knots
+    skewed = abs(np.mean((x - x.mean()) ** 3)) > x.std() ** 3
+    scores = ranks if skewed else knots - knots[0]
     mapped = np.interp(x, knots, scores)
-    return knots, (scores - mapped.mean()) / mapped.std() if len(knots) > 1 else np.zeros(1), ranks
+    scores = (scores - mapped.mean()) / mapped.std() if len(knots) > 1 else np.zeros(1)
+    return Scale(knots.tolist(), scores.tolist(), ranks.tolist())

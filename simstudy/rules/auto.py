@@ -1,6 +1,6 @@
 """The rule that we recommend for a real trial."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logit, softmax
@@ -9,15 +9,46 @@ from simstudy.errors import InputError
 from simstudy.rules import spike_slab
 from simstudy.rules.additive_terms import AdditiveTerms, Shape, Term, screen
 from simstudy.rules.auto_prior import UNINFORMED_FAVOUR, correction_prior
+from simstudy.rules.contrasts import AdditiveContrast, ArmModel, LinearContrast, ModelAverage
 from simstudy.rules.rule import TreatmentRule
 from simstudy.rules.sparse_survival import SparseSurvival
-from simstudy.rules.transformation import LINKS
 from simstudy.rules.trial import Trial
+from simstudy.survival.links import LINKS
 from simstudy.survival.pseudo_outcomes import PseudoOutcomes
+from simstudy.survival.target import truncate
 
 MAX_ROWS = 100_000
 MOST_COVARIATES = 50  # beyond this, those with the strongest marginal signal are kept
 _FEWEST_EVENTS = 20  # of survival, to go unflagged; of censoring, to be modelled
+
+# Sweeps of the sampler, for each expansion of the likelihood.
+_CENSORING_SWEEPS = (30, 60, 250)
+_PILOT_SWEEPS = (50, 250)
+_FINAL_SWEEPS = (50, 150, 800)
+_CORRECTION_SWEEPS = 300
+
+# A wave or step is kept if the pilot includes it this often, or it changes censoring this much between arms.
+_LEAST_INCLUSION = 0.004
+_LEAST_CENSORING_EFFECT = 0.005
+_LEAST_CONTRAST_SPREAD = 0.3
+
+# How many of the leading covariates are used in each way, and how many further terms are offered.
+_IN_PRODUCTS = 5
+_IN_SUBGROUPS = 4
+_CHANGING_OVER_TIME = 3
+_EXTRA_PRODUCTS = 10
+_SUBGROUPS = 12
+
+_WEIGHT_FLOOR = 0.1
+_WORKING_RIDGE = 1.0
+
+
+class _Censoring(NamedTuple):
+    """What a model of the censoring times says about the terms."""
+
+    favour: np.ndarray  # the chance that each covariate matters, bends and jumps
+    interaction: np.ndarray  # each term's coefficient with treatment
+    predictor: np.ndarray  # for each row
 
 
 class AutoRule(TreatmentRule):
@@ -30,6 +61,15 @@ class AutoRule(TreatmentRule):
     3. A sparse regression of the doubly robust residuals corrects what the models missed.
 
     `decision_function` is the estimated gain in g from the second arm. Working-model bases are not used.
+
+    Parameters
+    ----------
+    horizon : float, optional
+        By default, the last time to which a fifth of each arm would still be followed.
+    scale : "log" or "identity"
+        The function g.
+    random_state : int
+        Seeds the sampler.
     """
 
     def __init__(self, horizon: float | None = None, scale: str = "log", random_state: int = 0) -> None:
@@ -41,105 +81,127 @@ class AutoRule(TreatmentRule):
         if rows > MAX_ROWS:
             raise InputError(f"AutoRule takes at most {MAX_ROWS:,} rows, not {rows:,}. Use a linear rule.")
 
-    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
-        rng, a = np.random.default_rng(self.random_state), trial.a
-        time = np.minimum(trial.y["time"], self.horizon_)
-        event, lost = (status & (time < self.horizon_) for status in (trial.y["event"], ~trial.y["event"]))
+    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> AdditiveContrast:
+        rng = np.random.default_rng(self.random_state)
+        time, observed = truncate(trial.y["time"], trial.y["event"], self.horizon_)
+        event = observed & (time < self.horizon_)
         propensity = trial.treatment_chance()
-        adjust = logit(propensity) - logit(propensity).mean()
-        unused = max(self.n_features_in_ - MOST_COVARIATES, 0)
-        survival = SparseSurvival(time, event, a, adjust, unused, rng)
-        censoring = (
-            SparseSurvival(time, lost, a, adjust, unused, rng) if lost.sum() >= _FEWEST_EVENTS else None
-        )
-        self.clock_ = survival.clock
-        self.columns_ = screen(trial.X, survival.residuals(LINKS["odds"]), a, MOST_COVARIATES)
-        self.terms_ = AdditiveTerms(trial.X[:, self.columns_])
-        favour, selection, censoring_eta, leading = self._pilots(survival, censoring, a)
+        confounding = logit(propensity) - logit(propensity).mean()
+        unused = max(trial.X.shape[1] - MOST_COVARIATES, 0)
+        if event.sum() < _FEWEST_EVENTS:
+            self.flags_ = ("few events",)
 
+        survival = SparseSurvival(time, event, trial.a, confounding, unused, rng)
+        columns = screen(trial.X, survival.residuals(LINKS["odds"]), trial.a, MOST_COVARIATES)
+        terms = AdditiveTerms(trial.X[:, columns])
+        if np.count_nonzero(~observed) >= _FEWEST_EVENTS:
+            censoring = _fit_censoring(
+                SparseSurvival(time, ~observed, trial.a, confounding, unused, rng), terms
+            )
+        else:
+            censoring = _uninformative_censoring(terms)
+        censoring, leading = _settle_terms(survival, terms, censoring)
+        average = self._average_models(survival, terms, censoring, leading)
+
+        F = terms.matrix()
+        fitted = np.where(trial.a > 0, average.mean(F, 1), average.mean(F, -1))
+        residuals = self._robust_outcome(trial, fitted, censoring.predictor) - fitted
+        correction = _correction(F, terms.simple, (trial.a > 0) - propensity, residuals, unused, rng)
+        return AdditiveContrast(columns.tolist(), terms.basis, average, correction, trial.orientation)
+
+    def _average_models(
+        self, survival: SparseSurvival, terms: AdditiveTerms, censoring: _Censoring, leading: np.ndarray
+    ) -> ModelAverage:
         # Where censoring differs between arms, a missed effect would pass for one of treatment. So the
         # censoring model's treatment contrast is offered as one more term.
-        F = self.terms_.matrix()
-        selection = np.pad(selection, (0, F.shape[1] - len(selection)))
-        mixing = np.column_stack([np.eye(F.shape[1]), selection / max((F @ selection).std(), 0.3)])
-        offered = np.column_stack([F, F @ mixing[:, -1]]), [*self.terms_.terms, Term(Shape.SCORE, 0)]
-        modifying = self.terms_.lines_of(leading[:3])
-        self.fits_ = [
-            survival.fit(link, *offered, favour, (50, 150, 800), modifying) for link in LINKS.values()
-        ]
-        self.weights_ = softmax([fit.score for fit in self.fits_])
-        etas = [mixing @ (fit.main + arm * fit.interaction) for fit in self.fits_ for arm in (-1, 1)]
-        coef = np.column_stack([*etas, mixing[:, modifying]])
+        F = terms.matrix()
+        contrast = np.pad(censoring.interaction, (0, F.shape[1] - len(censoring.interaction)))
+        contrast /= max((F @ contrast).std(), _LEAST_CONTRAST_SPREAD)
+        offered = np.column_stack([F, F @ contrast])
+        offered_terms = [*terms.terms, Term(Shape.SCORE, 0)]
+        modifiers = terms.lines_of(leading[:_CHANGING_OVER_TIME])
+        fits: dict[Any, Any] = {
+            name: survival.fit(link, offered, offered_terms, censoring.favour, _FINAL_SWEEPS, modifiers)
+            for name, link in LINKS.items()
+        }
 
-        minus, plus = self._arm_means((F @ coef).T)
-        residuals = self._robust_residuals(trial, plus * (a > 0) + minus * (a < 0), censoring_eta)
-        simple = self.terms_.simple
-        correction = _correction(F[:, simple], (a > 0) - propensity, residuals, unused, rng)
-        self.intercept_, self.coef_ = correction[0], np.column_stack([coef, np.zeros(len(coef))])
-        self.coef_[simple, -1] = correction[1:]
-        self.flags_ = ("few events",) * int(event.sum() < _FEWEST_EVENTS)
-
-    def _pilots(
-        self, survival: SparseSurvival, censoring: SparseSurvival | None, a: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
-        """Settle the terms. Returns censoring's switches, contrast and predictor, and the leading covariates."""
-        terms, F, covariates = self.terms_, self.terms_.matrix(), len(self.columns_)
-        favour, selection, eta = np.full(3 * covariates, UNINFORMED_FAVOUR), np.zeros(F.shape[1]), 0 * a
-        if censoring:
-            fit = censoring.fit(LINKS["hazards"], F, terms.terms, favour, (30, 60, 250))
-            favour, selection, eta = (
-                fit.switched_on,
-                fit.interaction,
-                F @ fit.main + a * (F @ fit.interaction),
-            )
-        pilot = survival.fit(LINKS["odds"], F, terms.terms, favour, (50, 250))
-        kept = terms.simple | (pilot.inclusion > 0.004) | (np.abs(selection) > 0.005)
-        leading = np.argsort(-pilot.switched_on[:covariates], kind="stable")
-        terms.keep(kept)
-        terms.add_products(pilot.residuals, a, leading[:5], extra=10)
-        # A subgroup competes with the pilot's interactions, so those go back into its residuals.
-        contrast = a * pilot.residuals + survival.event.mean() / 2 * (F @ pilot.interaction)
-        terms.add_corners(contrast, leading[:4], count=12)
-        if not survival.unused:  # after screening, chance alone would look like many faint effects
-            terms.add_faint_lines()
-        return favour, selection[kept], eta, leading
-
-    def _robust_residuals(self, trial: Trial, fitted: np.ndarray, censoring_eta: np.ndarray) -> np.ndarray:
-        bases = (
-            np.column_stack([fitted, trial.a, trial.a * fitted]),
-            np.column_stack([trial.a, censoring_eta]),
-        )
-        outcomes = PseudoOutcomes(self.horizon_, self.scale, floor=0.1, ridge=1.0).fit(trial.y, *bases)
-        self.diagnostics_ = outcomes.weights(trial.y, bases[1]).diagnostics()
-        return outcomes.transform(trial.y, *bases) - fitted
-
-    def _arm_means(self, combined: np.ndarray) -> np.ndarray:
-        """The model-averaged mean under each arm, given η for each model and arm in turn, and the modifiers."""
-        etas, modifiers = np.split(combined, [2 * len(self.fits_)])
-        means = np.zeros((2, etas.shape[1]))
-        for weight, fit, pair in zip(self.weights_, self.fits_, np.split(etas, len(self.fits_))):
-            for k, arm in enumerate((-1, 1)):
-                means[k] += weight * fit.means(
-                    self.clock_, pair[k], modifiers.T, arm, self.horizon_, self.scale
+        positions, widths = survival.clock.grid(self.horizon_, self.scale)
+        baseline_columns = survival.clock.columns(positions)[0]
+        weights = softmax([fit.score for fit in fits.values()])
+        models = []
+        for weight, (name, fit) in zip(weights.tolist(), fits.items()):
+            for arm in (-1, 1):
+                coef = fit.main + arm * fit.interaction
+                coef = coef[:-1] + coef[-1] * contrast
+                models.append(
+                    ArmModel(name, arm, weight, coef.tolist(), fit.curves(baseline_columns, arm).tolist())
                 )
-        return means
+        return ModelAverage(models, modifiers, widths.tolist())
 
-    def _decide(self, X: np.ndarray) -> np.ndarray:
-        combined = self.terms_.combine(X[:, self.columns_], self.coef_)
-        minus, plus = self._arm_means(combined[:-1])
-        return plus - minus + self.intercept_ + combined[-1]
+    def _robust_outcome(
+        self, trial: Trial, fitted: np.ndarray, censoring_predictor: np.ndarray
+    ) -> np.ndarray:
+        survival_basis = np.column_stack([fitted, trial.a, trial.a * (fitted - fitted.mean())])
+        censoring_basis = np.column_stack([trial.a, censoring_predictor])
+        outcomes = PseudoOutcomes(self.horizon_, self.scale, _WEIGHT_FLOOR, _WORKING_RIDGE)
+        outcomes.fit(trial.y, survival_basis, censoring_basis)
+        self.diagnostics_ = outcomes.weights(trial.y, censoring_basis).diagnostics()
+        return outcomes.transform(trial.y, survival_basis, censoring_basis)
+
+
+def _uninformative_censoring(terms: AdditiveTerms) -> _Censoring:
+    rows, covariates = terms.lines.shape
+    return _Censoring(np.full(3 * covariates, UNINFORMED_FAVOUR), np.zeros(len(terms.terms)), np.zeros(rows))
+
+
+def _fit_censoring(times: SparseSurvival, terms: AdditiveTerms) -> _Censoring:
+    F = terms.matrix()
+    favour = _uninformative_censoring(terms).favour
+    fit = times.fit(LINKS["hazards"], F, terms.terms, favour, _CENSORING_SWEEPS)
+    return _Censoring(fit.switched_on, fit.interaction, F @ fit.main + times.a * (F @ fit.interaction))
+
+
+def _settle_terms(
+    survival: SparseSurvival, terms: AdditiveTerms, censoring: _Censoring
+) -> tuple[_Censoring, np.ndarray]:
+    """Prune the terms by a pilot fit, and add products and subgroups.
+
+    Returns the censoring model for the terms that are kept, and the covariates from most to least important.
+    """
+    F = terms.matrix()
+    pilot = survival.fit(LINKS["odds"], F, terms.terms, censoring.favour, _PILOT_SWEEPS)
+    kept = terms.simple | (pilot.inclusion > _LEAST_INCLUSION)
+    kept |= np.abs(censoring.interaction) > _LEAST_CENSORING_EFFECT
+    leading = np.argsort(-pilot.switched_on[: terms.lines.shape[1]], kind="stable")
+    terms.keep(kept)
+    terms.add_products(pilot.residuals, survival.a, leading[:_IN_PRODUCTS], _EXTRA_PRODUCTS)
+    # A subgroup competes with the pilot's interactions, so those go back into its residuals.
+    contrast = survival.a * pilot.residuals + survival.event.mean() / 2 * (F @ pilot.interaction)
+    terms.add_corners(contrast, leading[:_IN_SUBGROUPS], _SUBGROUPS)
+    if not survival.unused:  # after screening, chance alone would look like many faint effects
+        terms.add_faint_lines()
+    return censoring._replace(interaction=censoring.interaction[kept]), leading
 
 
 def _correction(
-    F: np.ndarray, surprise: np.ndarray, residuals: np.ndarray, unused: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The coefficients of (1, F) in the contrast that the residuals still show, where surprise = A − P(A | X)."""
-    Z, spread = np.column_stack([np.ones(len(F)), F]) * surprise[:, None], residuals.std() or 1.0
+    F: np.ndarray,
+    usable: np.ndarray,
+    surprise: np.ndarray,
+    residuals: np.ndarray,
+    unused: int,
+    rng: np.random.Generator,
+) -> LinearContrast:
+    """The contrast in the usable terms that the residuals still show, where surprise = A − P(A | X)."""
+    Z = np.column_stack([np.ones(len(F)), F[:, usable]]) * surprise[:, None]
+    spread = residuals.std() or 1.0
     r = (residuals - residuals.mean()) / spread
     # Residuals are larger where censoring is heavy, and a column that leans on such rows is trusted less.
-    trust = np.sqrt((Z**2).sum(axis=0) / ((Z**2).T @ np.column_stack([r**2, np.ones(len(r))])).max(axis=1))
-    G, b = Z.T @ Z * np.outer(trust, trust), r @ Z * trust**2
-    return (
-        spread
-        * spike_slab.sample(G, b, correction_prior(F.shape[1], unused), np.zeros(len(b)), 300, rng).mean
-    )
+    squares = (Z**2).sum(axis=0)
+    trust = np.sqrt(squares / np.maximum(r**2 @ Z**2, squares))
+    G = Z.T @ Z * np.outer(trust, trust)
+    b = r @ Z * trust**2
+    prior = correction_prior(int(usable.sum()), unused)
+    fitted = spread * spike_slab.sample(G, b, prior, np.zeros(len(b)), _CORRECTION_SWEEPS, rng).mean
+    coef = np.zeros(F.shape[1])
+    coef[usable] = fitted[1:]
+    return LinearContrast(float(fitted[0]), coef.tolist())

@@ -1,5 +1,7 @@
 """The Gaussian kernel exp(−‖x − x'‖² / h), in single precision as libsvm keeps it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from simstudy.errors import InputError
@@ -32,17 +34,27 @@ def training_kernel(Z: np.ndarray, bandwidth: float) -> tuple[np.ndarray, float]
     return np.exp(np.minimum(K, 0, out=K), out=K), h
 
 
-def expand(
-    X: np.ndarray, Z: np.ndarray, centre: np.ndarray, spread: np.ndarray, h: float, dual: np.ndarray
-) -> np.ndarray:
-    """Σ_i dual_i K(z_i, z) for each row of X, standardised to z."""
-    # Remembering a kernel by its rows is safe only if nobody can change them.
-    X = X.copy() if X.flags.writeable else X
-    size, weights = max(1, _BLOCK_ENTRIES // len(Z)), dual.astype(np.float32)
-    blocks = [X] if len(X) <= size else np.split(X, range(size, len(X), size))
-    return np.concatenate(
-        [_cross_kernel(block, centre, spread, Z, h) @ weights for block in blocks], dtype=float
-    )
+@dataclass(frozen=True)
+class KernelContrast:
+    """intercept + Σ_i dual_i K(z_i, z), where z is a row standardised as the training `points` were."""
+
+    points: np.ndarray
+    centre: np.ndarray
+    spread: np.ndarray
+    width: float
+    dual: np.ndarray
+    intercept: float
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        # Remembering a kernel by its rows is safe only if nobody can change them.
+        X = X.copy() if X.flags.writeable else X
+        size = max(1, _BLOCK_ENTRIES // len(self.points))
+        blocks = [X] if len(X) <= size else np.split(X, range(size, len(X), size))
+        kernels = (
+            _cross_kernel(block, self.centre, self.spread, self.points, self.width) for block in blocks
+        )
+        weights = self.dual.astype(np.float32)
+        return self.intercept + np.concatenate([K @ weights for K in kernels], dtype=float)
 
 
 @shared

@@ -7,22 +7,39 @@ import numpy as np
 
 from simstudy.errors import InputError, check_choice
 from simstudy.rules import gaussian_kernel
-from simstudy.rules.rule import TreatmentRule, positive_grid
+from simstudy.rules.contrasts import LinearContrast
+from simstudy.rules.rule import Contrast, TreatmentRule, positive_grid
 from simstudy.rules.svm import MAX_ROWS
 from simstudy.rules.trial import Trial, assign_folds
 from simstudy.rules.tuning import tuned_svm
-from simstudy.survival.covariates import standardise
 from simstudy.survival.pseudo_outcomes import PseudoOutcomes
 
 
 class OutcomeWeightedRule(TreatmentRule):
     """A support vector machine with labels A·sign(R) and weights |R|/π, where R is a pseudo-outcome.
 
-    `outcome` is "doubly_robust" (DRO) or "inverse_weighted" (ICO), and `kernel` is "linear" or "gaussian".
-    C is chosen among `costs` by held-out weighted agreement, with ties going to the smallest. The default
-    costs are 2⁻⁶…2⁴ over the number of covariates (linear) or 2⁻⁴…2⁶ (Gaussian). `bandwidth` multiplies the
-    median squared distance. `baseline` subtracts the Δ/G-weighted mean from g, so that the unit of time
-    cannot matter. `scale`, `floor` and `sign` are those of `PseudoOutcomes`.
+    The cost C is chosen by held-out weighted agreement, with ties going to the smallest.
+
+    Parameters
+    ----------
+    horizon : float, optional
+        By default, the last time to which a fifth of each arm would still be followed.
+    kernel : "linear" or "gaussian"
+    outcome : "doubly_robust" (DRO) or "inverse_weighted" (ICO)
+    baseline : bool
+        Subtract the Δ/G-weighted mean from g, so that the unit of time cannot matter.
+    scale, floor, sign
+        As in `PseudoOutcomes`.
+    costs : list of float, optional
+        By default 2⁻⁶…2⁴ over the number of covariates (linear), or 2⁻⁴…2⁶ (Gaussian).
+    bandwidth : float
+        Multiplies the median squared distance between subjects.
+    folds, random_state : int
+        For cross-validation.
+    tolerance : float
+        Of libsvm's stopping rule.
+    standardise : bool
+        Code the larger arm as +1, so that the arms' names cannot change where the solver stops.
     """
 
     def __init__(
@@ -39,6 +56,7 @@ class OutcomeWeightedRule(TreatmentRule):
         folds: int = 5,
         tolerance: float = 1e-3,
         random_state: int = 0,
+        standardise: bool = True,
     ) -> None:
         self.horizon = horizon
         self.kernel = kernel
@@ -52,6 +70,7 @@ class OutcomeWeightedRule(TreatmentRule):
         self.folds = folds
         self.tolerance = tolerance
         self.random_state = random_state
+        self.standardise = standardise
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -67,26 +86,22 @@ class OutcomeWeightedRule(TreatmentRule):
         elif rows > MAX_ROWS:
             raise InputError(f"The linear kernel takes at most {MAX_ROWS:,} rows, not {rows:,}.")
 
-    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
+    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> Contrast:
         propensity = trial.treatment_chance()
         received = np.where(trial.a > 0, propensity, 1 - propensity)
         signed_weights = trial.a * self._pseudo_outcome(trial, survival_basis, censoring_basis) / received
 
-        Z, self.centre_, self.spread_ = standardise(trial.X)
+        Z, centre, spread = trial.standardised
         linear = self.kernel == "linear"
-        if not linear:
-            K, self.width_ = gaussian_kernel.training_kernel(Z, self.bandwidth)
+        points, width = (Z, 0.0) if linear else gaussian_kernel.training_kernel(Z, self.bandwidth)
         folds = assign_folds(len(Z), self.folds, self.random_state)
-        svm = tuned_svm(
-            Z if linear else K, linear, signed_weights, self._cost_grid(Z.shape[1]), folds, self.tolerance
-        )
-        self.cost_, self.intercept_ = svm.cost, svm.intercept
+        svm = tuned_svm(points, linear, signed_weights, self._cost_grid(Z.shape[1]), folds, self.tolerance)
+        self.cost_ = svm.cost
         self.flags_ += svm.flags
         if linear:
-            self.coef_ = svm.dual @ Z / self.spread_
-            self.intercept_ -= self.centre_ @ self.coef_
-        else:
-            self.points_, self.dual_coef_ = Z, svm.dual
+            return LinearContrast(*trial.in_original_units(svm.intercept, svm.dual @ Z))
+        sign = trial.orientation
+        return gaussian_kernel.KernelContrast(Z, centre, spread, width, sign * svm.dual, sign * svm.intercept)
 
     def _pseudo_outcome(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> np.ndarray:
         robust = self.outcome == "doubly_robust"
@@ -105,11 +120,3 @@ class OutcomeWeightedRule(TreatmentRule):
         if self.costs is not None:
             return positive_grid(self.costs, "costs")
         return 2.0 ** np.arange(-6, 5) / covariates if self.kernel == "linear" else 2.0 ** np.arange(-4, 7)
-
-    def _decide(self, X: np.ndarray) -> np.ndarray:
-        if self.kernel == "linear":
-            return self.intercept_ + X @ self.coef_
-        expansion = gaussian_kernel.expand(
-            X, self.points_, self.centre_, self.spread_, self.width_, self.dual_coef_
-        )
-        return self.intercept_ + expansion

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import lapack, lstsq
 
 from simstudy.compiled import kernel
+from simstudy.rules.contrasts import LinearContrast
 from simstudy.rules.rule import TreatmentRule, positive_grid
 from simstudy.rules.trial import Trial, assign_folds, interaction_basis
 from simstudy.survival.covariates import standardise
@@ -20,7 +21,24 @@ class QLearningRule(TreatmentRule):
 
     Without `ridge` the fit is least squares, of minimum norm if underdetermined. With it, λ‖θ‖² penalises
     the standardised columns, and λ/n is chosen among `penalties` by cross-validated weighted squared error.
-    `baseline` subtracts the weighted mean of g, so that the unit of time cannot matter.
+
+    Parameters
+    ----------
+    horizon : float, optional
+        By default, the last time to which a fifth of each arm would still be followed.
+    ridge : bool
+    penalties : list of float
+    scale : "log" or "identity"
+        The function g.
+    floor : float
+        The least value of G.
+    baseline : bool
+        Subtract the weighted mean of g, so that the unit of time cannot matter.
+    standardise : bool
+        Standardise the covariates before multiplying them by the arm, so that their origins and units cannot
+        matter. Zhao et al. use them as they stand.
+    folds, random_state : int
+        For cross-validation.
     """
 
     def __init__(
@@ -33,6 +51,7 @@ class QLearningRule(TreatmentRule):
         baseline: bool = True,
         folds: int = 5,
         random_state: int = 0,
+        standardise: bool = True,
     ) -> None:
         self.horizon = horizon
         self.ridge = ridge
@@ -42,13 +61,14 @@ class QLearningRule(TreatmentRule):
         self.baseline = baseline
         self.folds = folds
         self.random_state = random_state
+        self.standardise = standardise
 
     def check_settings(self) -> None:
         super().check_settings()
         positive_grid(self.penalties, "penalties")
         PseudoOutcomes(floor=self.floor).check_settings()
 
-    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> None:
+    def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> LinearContrast:
         censoring = trial.design(censoring_basis, "censoring_basis")
         outcomes = PseudoOutcomes(self.horizon_, self.scale, self.floor).fit(trial.y, None, censoring)
         weights = outcomes.weights(trial.y, censoring)
@@ -56,7 +76,8 @@ class QLearningRule(TreatmentRule):
         w = weights.values / weights.values.mean()
         g = outcomes.outcome(trial.y)
         g = g - np.average(g, weights=w) * self.baseline
-        design, seen = interaction_basis(trial.X, trial.a), w > 0
+        design = interaction_basis(trial.standardised[0] if self.standardise else trial.X, trial.a)
+        seen = w > 0
 
         if self.ridge:
             Z, _, spread = standardise(design)
@@ -68,7 +89,10 @@ class QLearningRule(TreatmentRule):
             theta = lstsq(rows, g[seen] * root, cond=1e-12, lapack_driver="gelsy", check_finite=False)[0][1:]
             if len(rows) < rows.shape[1]:
                 self.flags_ += ("more terms than observed rows",)
-        self.intercept_, self.coef_ = theta[self.n_features_in_], theta[self.n_features_in_ + 1 :]
+        with_treatment = 2 * theta[trial.X.shape[1] :]
+        if self.standardise:
+            return LinearContrast(*trial.in_original_units(with_treatment[0], with_treatment[1:]))
+        return LinearContrast(with_treatment[0], with_treatment[1:].tolist())
 
     def _tuned_ridge(self, Z: np.ndarray, g: np.ndarray, w: np.ndarray, folds: np.ndarray) -> np.ndarray:
         grid = positive_grid(self.penalties, "penalties")
@@ -81,9 +105,6 @@ class QLearningRule(TreatmentRule):
             errors += ((part[:, :-1] @ theta.T - part[:, -1:]) ** 2).sum(axis=0)
         self.penalty_ = grid[errors.argmin()]
         return _ridge_path(total, np.array([self.penalty_ * len(w)]))[0]
-
-    def _decide(self, X: np.ndarray) -> np.ndarray:
-        return 2 * (self.intercept_ + X @ self.coef_)
 
 
 def _ridge_path(moments: np.ndarray, penalties: np.ndarray) -> np.ndarray:

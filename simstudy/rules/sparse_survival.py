@@ -7,7 +7,8 @@ import numpy as np
 
 from simstudy.rules import auto_prior, spike_slab
 from simstudy.rules.additive_terms import Term
-from simstudy.rules.transformation import Clock, Likelihood, Link
+from simstudy.rules.clock import Clock
+from simstudy.survival.links import Likelihood, Link
 
 
 class SparseFit(NamedTuple):
@@ -16,7 +17,6 @@ class SparseFit(NamedTuple):
     z = clock·{baseline + a·(1, modifiers)·baseline_by_arm} + intercept + a·arm + terms·(main + a·interaction).
     """
 
-    link: Link
     baseline: np.ndarray
     baseline_by_arm: np.ndarray
     intercept: float
@@ -28,15 +28,11 @@ class SparseFit(NamedTuple):
     residuals: np.ndarray  # the slope of each row's log-likelihood in z
     score: float  # the log-likelihood, less half the effective number of parameters
 
-    def means(
-        self, clock: Clock, eta: np.ndarray, modifiers: np.ndarray, a: int, horizon: float, scale: str
-    ) -> np.ndarray:
-        """E g(min(T, τ)) − g(τ) in one arm, given the terms' part of z."""
-        u, widths = clock.grid(horizon, scale)
-        columns = clock.columns(u)[0]
-        curves = a * self.baseline_by_arm @ columns.T
-        curves[0] += columns @ self.baseline + self.intercept + a * self.arm
-        return -self.link.cdf(eta[:, None] + curves[0] + modifiers @ curves[1:]) @ widths
+    def curves(self, clock_columns: np.ndarray, a: int) -> np.ndarray:
+        """The part of z that changes with time in one arm: a row for the constant, and one for each modifier."""
+        curves = a * self.baseline_by_arm @ clock_columns.T
+        curves[0] += clock_columns @ self.baseline + self.intercept + a * self.arm
+        return curves
 
 
 class SparseSurvival:
@@ -54,7 +50,10 @@ class SparseSurvival:
         unused: int,
         rng: np.random.Generator,
     ) -> None:
-        self.event, self.a, self.rng, self.clock = event, a[:, None], rng, Clock(time, event)
+        self.event = event
+        self.a = a
+        self.rng = rng
+        self.clock = Clock(time, event)
         self.unused = unused
         self.time, self.slopes = self.clock.columns(self.clock.position(time))
         self.fixed = np.column_stack([self.time, np.ones(len(a)), a, adjust])
@@ -88,8 +87,10 @@ class SparseSurvival:
         The `modifying` columns of F may change the effect of treatment over time.
         """
         timed, fixed = self.time.shape[1], self.fixed.shape[1]
-        factors, varying = [self.a, *(self.a * F[:, [j]] for j in modifying)], timed * (1 + len(modifying))
-        design = np.hstack([self.fixed, F, F * self.a, *(self.time * factor for factor in factors)])
+        a = self.a[:, None]
+        factors = [a, *(a * F[:, [j]] for j in modifying)]
+        varying = timed * len(factors)
+        design = np.hstack([self.fixed, F, F * a, *(self.time * factor for factor in factors)])
         slopes = np.hstack([self.slopes, *(self.slopes * factor for factor in factors)])[self.event]
         likelihood = Likelihood(link, design, slopes, np.r_[:timed, -varying:0], self.event)
         prior = auto_prior.term_prior(terms, favour, self.unused, varying, link.unit)
@@ -111,7 +112,7 @@ class SparseSurvival:
         score = likelihood.value(theta) - posterior.spread / 2
         coefficients = baseline, by_arm.reshape(-1, timed), intercept, arm, main, interaction
         inclusion = posterior.inclusion[:-varying].reshape(2, len(terms)).max(axis=0)
-        return SparseFit(link, *coefficients, inclusion, posterior.switched_on[1:], residuals, score)
+        return SparseFit(*coefficients, inclusion, posterior.switched_on[1:], residuals, score)
 
     def _precision(self, link: Link) -> np.ndarray:
         return np.diag((link.unit * self.spreads) ** -2)

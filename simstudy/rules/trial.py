@@ -1,7 +1,8 @@
-"""The data that a rule learns from, checked and put in an order that does not depend on the file's."""
+"""The data that a rule learns from, in a form that does not depend on how they were written down."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,49 +10,85 @@ import numpy as np
 from simstudy.errors import InputError
 from simstudy.rules.propensity import PropensityModel
 from simstudy.sharing import shared
-from simstudy.survival.covariates import as_matrix, as_numbers
+from simstudy.survival.covariates import as_matrix, as_numbers, standardise
 from simstudy.survival.target import survival_target
 
 Basis = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def interaction_basis(X: np.ndarray, a: np.ndarray) -> np.ndarray:
-    """(X, A, XA): the default terms of a working model."""
+    """(X, A, XA)."""
     return np.hstack([X, a[:, None], X * a[:, None]])
 
 
 @dataclass(frozen=True)
 class Trial:
+    """Rows in a canonical order. The arms are ±1, and `orientation * a` is +1 for the label that sorts second."""
+
     X: np.ndarray
     y: np.ndarray
-    a: np.ndarray  # ±1
-    propensity: np.ndarray | None  # P(A = +1 | X), where known
+    a: np.ndarray
+    propensity: np.ndarray | None  # P(a = +1 | X), where known
     order: np.ndarray  # the caller's row numbers
+    orientation: int
 
     @staticmethod
-    def sorted(X: np.ndarray, time: np.ndarray, event: np.ndarray, a: np.ndarray, propensity: Any) -> "Trial":
+    def sorted(
+        X: np.ndarray,
+        time: np.ndarray,
+        event: np.ndarray,
+        a: np.ndarray,
+        propensity: Any,
+        orient: bool = True,
+    ) -> "Trial":
+        """With `orient`, the data and not their labels decide which arm is +1."""
         if propensity is not None:
             propensity = _check_propensity(propensity, len(a))
-        return _sorted(X.copy(), time.copy(), event.copy(), a.copy(), propensity)
+        orientation = _orientation(time, event, a) if orient else 1
+        if orientation < 0 and propensity is not None:
+            propensity = 1 - propensity
+        return _sorted(X.copy(), time.copy(), event.copy(), orientation * a, propensity, orientation)
+
+    @cached_property
+    def standardised(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Z = (X − centre) / spread, with centre and spread."""
+        return standardise(self.X)
+
+    def in_original_units(self, intercept: float, slopes: np.ndarray) -> tuple[float, list[float]]:
+        """A score that is linear in Z and favours a = +1, as one that is linear in X and favours the second label."""
+        _, centre, spread = self.standardised
+        coef = self.orientation * slopes / spread
+        return float(self.orientation * intercept - centre @ coef), coef.tolist()
 
     def treatment_chance(self) -> np.ndarray:
-        """P(A = +1 | X), as given or else estimated."""
+        """P(a = +1 | X), as given or else estimated."""
         return PropensityModel(self.X, self.a)(self.X) if self.propensity is None else self.propensity
 
     def design(self, basis: Basis | Any, name: str) -> np.ndarray:
-        """A working model's terms, from a function of (X, a) or a matrix in the caller's row order."""
-        basis = interaction_basis if basis is None else basis
+        """A working model's terms: (Z, a, Za), a function of (X, a), or a matrix in the caller's row order."""
+        if basis is None:
+            return interaction_basis(self.standardised[0], self.a)
         if callable(basis):
-            return as_matrix(basis(self.X, self.a), len(self.a), name)
+            return as_matrix(basis(self.X, self.orientation * self.a), len(self.a), name)
         return as_matrix(basis, len(self.a), name)[self.order]
 
 
+def _orientation(time: np.ndarray, event: np.ndarray, a: np.ndarray) -> int:
+    """The sign of the larger arm or, if they are equal, of that with more events or else longer times."""
+    lean = a.sum() or a @ event or a @ np.searchsorted(np.sort(time), time)
+    return -1 if lean < 0 else 1
+
+
 @shared
-def _sorted(X: np.ndarray, time: np.ndarray, event: np.ndarray, a: np.ndarray, propensity: Any) -> Trial:
+def _sorted(
+    X: np.ndarray, time: np.ndarray, event: np.ndarray, a: np.ndarray, propensity: Any, orientation: int
+) -> Trial:
     order = canonical_order(time, event, X, a, *([] if propensity is None else [propensity]))
     y = survival_target(time[order], event[order])
-    trial = Trial(X[order], y, a[order], None if propensity is None else propensity[order], order)
-    trial.X.flags.writeable = trial.a.flags.writeable = False  # a user's basis function is handed these
+    trial = Trial(
+        X[order], y, a[order], None if propensity is None else propensity[order], order, orientation
+    )
+    trial.X.flags.writeable = False  # a user's basis function is handed this
     return trial
 
 

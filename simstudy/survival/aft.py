@@ -1,84 +1,90 @@
-"""Accelerated failure time models, ln T = intercept + x'β + σW, fitted by lifelines."""
+"""Accelerated failure time models: ln T = intercept + x'β + σW."""
 
-import warnings
-from contextlib import suppress
 from typing import ClassVar
 
 import numpy as np
 from scipy import special
 
-from simstudy.errors import InputError
 from simstudy.survival.covariates import row_products, standardise
+from simstudy.survival.links import LINKS, Likelihood, Link
 from simstudy.survival.model import SurvivalModel
+from simstudy.survival.newton import maximise
 from simstudy.survival.target import refuse_events_at_zero
 
-_RIDGES = (0, 1, 30, 1000)  # where no maximum exists, the least penalty that gives a fit, which is flagged
+_LARGEST_LOG_TIME = 500
+_LARGEST_LOG_HAZARD = 700
 
 
 class _AFT(SurvivalModel):
-    _fitter: ClassVar[str]
-    _sign: ClassVar[int]  # lifelines' last parameter is ±ln σ
+    """The likelihood is concave in θ, where W = θ₀ ln T + θ₁ + x'θ₂…, so the fit is made in that form."""
+
+    _link: ClassVar[Link]
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
         refuse_events_at_zero(time, event, "in an accelerated failure time model")
         followed = time > 0
+        event = event[followed]
+        log_time = np.log(time[followed])
         Z, centre, spread = standardise(X[followed])
-        unit = np.exp(np.log(time[followed]).mean())
-        # lifelines cannot fit aliased columns: those whose diagonal in the QR factor vanishes.
-        diagonal = np.abs(np.diag(np.linalg.qr(Z, mode="r")))
-        kept = np.flatnonzero(diagonal > 1e-7 * np.sqrt(len(Z)))
-        parameters, log_likelihood, self.converged_ = self._lifelines(
-            Z[:, kept], time[followed] / unit, event[followed]
-        )
+        kept = _independent_columns(Z)
+        design = np.column_stack([log_time - log_time.mean(), np.ones(len(Z)), Z[:, kept]])
 
+        likelihood = Likelihood(self._link, design, np.ones((event.sum(), 1)), np.array([0]), event)
+        start = np.zeros(design.shape[1])
+        start[0] = 1 / max(log_time.std(), 0.1)
+        maximum = maximise(likelihood.derivatives, start)
+        theta = maximum.theta if maximum.flat else maximum.theta + maximum.next_step
+
+        self.scale_ = 1 / theta[0]
         self.coef_ = np.zeros(X.shape[1])
-        self.coef_[kept] = parameters[: len(kept)] / spread[kept]
-        self.intercept_ = parameters[-2] + np.log(unit) - centre @ self.coef_
-        self.scale_ = np.exp(self._sign * parameters[-1])
-        self.log_likelihood_ = log_likelihood - event.sum() * np.log(unit)
-        at_events = np.column_stack([np.ones(len(Z)), Z[:, kept]])[event[followed]]
+        self.coef_[kept] = -self.scale_ * theta[2:] / spread[kept]
+        self.intercept_ = log_time.mean() - self.scale_ * theta[1] - centre @ self.coef_
+        self.log_likelihood_ = likelihood.value(theta) - log_time[event].sum()
+        self.converged_ = maximum.converged
         problems = {
-            "no convergence": not self.converged_,
-            "separation": np.linalg.matrix_rank(at_events) <= len(kept),
+            "separation": maximum.flat,
+            "no convergence": not maximum.converged,
             "collinear terms": len(kept) < X.shape[1],
             "more terms than events": len(kept) > event.sum(),
         }
         self.flags_ = tuple(name for name, found in problems.items() if found)
-
-    def _lifelines(self, Z: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple:
-        import lifelines
-        import pandas as pd
-        from lifelines.exceptions import ConvergenceError
-
-        names = [f"x{j}" for j in range(Z.shape[1])]
-        data = pd.DataFrame(Z, columns=names).assign(time=time, event=event)
-        for ridge in _RIDGES:
-            with warnings.catch_warnings(), suppress(ConvergenceError):
-                warnings.simplefilter("ignore")  # what lifelines warns of, `flags_` reports
-                fit = getattr(lifelines, self._fitter)(penalizer=ridge)
-                fit.fit(data, "time", "event", fit_options={"ftol": 1e-14})
-                location = fit.params_[fit.params_.index[0][0]]
-                parameters = np.r_[location[[*names, "Intercept"]], fit.params_.iloc[-1]]
-                return parameters, fit.log_likelihood_, not ridge
-        raise InputError(
-            f"{type(self).__name__} cannot be fitted to {event.sum()} events with {len(names)} terms."
-        )
 
     def _standard_residual(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):
             return (np.log(times) - self._location(X)[:, None]) / self.scale_
 
     def _location(self, X: np.ndarray) -> np.ndarray:
-        return np.clip(self.intercept_ + row_products(X, self.coef_), -500, 500)
+        return np.clip(self.intercept_ + row_products(X, self.coef_), -_LARGEST_LOG_TIME, _LARGEST_LOG_TIME)
+
+
+def _independent_columns(Z: np.ndarray) -> np.ndarray:
+    """The columns that earlier ones do not determine: those whose diagonal in the QR factor does not vanish."""
+    diagonal = np.abs(np.diag(np.linalg.qr(Z, mode="r")))
+    return np.flatnonzero(diagonal > 1e-7 * np.sqrt(len(Z)))
 
 
 class WeibullAFT(_AFT):
-    """W is the minimum extreme value law. A fit has `intercept_`, `coef_`, `scale_` and `log_likelihood_`."""
+    """The Weibull model: ln T = intercept + x'β + σW, where W has the minimum extreme value law.
 
-    _fitter, _sign = "WeibullAFTFitter", -1
+    Attributes
+    ----------
+    intercept_, coef_, scale_ : float, array, float
+        The intercept, β and σ, as R's `survreg` gives them.
+    log_likelihood_ : float
+    converged_ : bool
+
+    Examples
+    --------
+    >>> from simstudy import survival_target
+    >>> y = survival_target([1, 2, 4, 2, 4, 8], [1, 1, 1, 1, 1, 1])
+    >>> WeibullAFT().fit([0, 0, 0, 1, 1, 1], y).coef_.round(3).tolist()  # times are twice as long: ln 2
+    [0.693]
+    """
+
+    _link = LINKS["hazards"]
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
-        return np.exp(np.minimum(self._standard_residual(X, times), 700))
+        return np.exp(np.minimum(self._standard_residual(X, times), _LARGEST_LOG_HAZARD))
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         hazard = self._cumulative_hazard(X, np.array([[horizon]]))[:, 0]
@@ -87,9 +93,19 @@ class WeibullAFT(_AFT):
 
 
 class LogNormalAFT(_AFT):
-    """W is standard normal. A fit has `intercept_`, `coef_`, `scale_` and `log_likelihood_`."""
+    """The log-normal model: ln T = intercept + x'β + σW, where W is standard normal.
 
-    _fitter, _sign = "LogNormalAFTFitter", 1
+    Its attributes are those of `WeibullAFT`.
+
+    Examples
+    --------
+    >>> from simstudy import survival_target
+    >>> y = survival_target([1, 2, 4, 2, 4, 8], [1, 1, 1, 1, 1, 1])
+    >>> LogNormalAFT().fit([0, 0, 0, 1, 1, 1], y).coef_.round(3).tolist()
+    [0.693]
+    """
+
+    _link = LINKS["normal"]
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         return -special.log_ndtr(-self._standard_residual(X, times))

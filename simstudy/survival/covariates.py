@@ -3,9 +3,12 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.exceptions import NotFittedError
 
 from simstudy.compiled import kernel
 from simstudy.errors import InputError
+from simstudy.survival.encoding import Encoding
 
 _EXPONENT = 0x7FF << 52  # all ones in NaN and infinity
 
@@ -16,7 +19,7 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
         numbers = np.asarray(values, dtype=float, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"{name} must hold numbers, with no missing values ({error}). Code categories as 0/1 columns."
+            f"{name} must hold numbers, with no missing values ({error}). For categories, use a DataFrame."
         ) from None
     if not _all_finite(numbers.reshape(-1).view(np.int64)):
         bad = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))
@@ -47,30 +50,41 @@ def as_matrix(X: Any, rows: int | None = None, name: str = "X") -> np.ndarray:
 
 
 class CovariateMixin:
-    """Holds the covariates of a prediction to those of the fit."""
+    """Holds the covariates of a prediction to those of the fit. `terms_` names the columns of their matrix."""
 
     def _learn_columns(self, X: Any, rows: int) -> np.ndarray:
-        matrix = as_matrix(X, rows)
-        self.n_features_in_ = matrix.shape[1]
         vars(self).pop("feature_names_in_", None)
-        if hasattr(X, "columns"):
-            self.feature_names_in_ = np.asarray(X.columns, dtype=object)
-        return matrix
+        X = X.to_frame() if isinstance(X, pd.Series) else X
+        self.encoding_ = Encoding.learn(X) if isinstance(X, pd.DataFrame) else None
+        if self.encoding_ is None:
+            matrix = as_matrix(X, rows)
+            self.n_features_in_ = matrix.shape[1]
+            return matrix
+        self.feature_names_in_ = np.asarray(X.columns, dtype=object)
+        self.n_features_in_ = X.shape[1]
+        return as_matrix(self.encoding_.encode(X), rows)
+
+    @property
+    def terms_(self) -> list[str]:
+        if self.encoding_ is None:
+            return [f"x{j + 1}" for j in range(self.n_features_in_)]
+        return self.encoding_.terms
 
     def _match_columns(self, X: Any) -> np.ndarray:
-        if not hasattr(self, "n_features_in_"):
-            from sklearn.exceptions import NotFittedError
-
-            raise NotFittedError(f"Call {type(self).__name__}.fit first.")
-        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
-            names = list(self.feature_names_in_)
-            if missing := [name for name in names if name not in X.columns]:
-                raise InputError(f"X lacks columns that the fit used: {missing}.")
-            X = X if list(X.columns) == names else X[names]
+        self._check_fitted()
+        X = X.to_frame() if isinstance(X, pd.Series) else X
+        if self.encoding_ is not None and isinstance(X, pd.DataFrame):
+            return as_matrix(self.encoding_.encode(X))
+        if self.encoding_ is not None and any(column.levels for column in self.encoding_.columns):
+            raise InputError("The fit had categories, so X must be a DataFrame with the same columns.")
         matrix = as_matrix(X)
         if matrix.shape[1] != self.n_features_in_:
             raise InputError(f"X has {matrix.shape[1]} columns, but the fit had {self.n_features_in_}.")
         return matrix
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "n_features_in_"):
+            raise NotFittedError(f"Call {type(self).__name__}.fit first.")
 
 
 def standardise(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

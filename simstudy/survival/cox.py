@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
 from simstudy.errors import check_choice
 from simstudy.survival.baseline import accumulate, survival_grid
@@ -14,12 +16,25 @@ _BLOCK = 4096
 
 
 class CoxPH(SurvivalModel):
-    """S(t | x) = exp(−H₀(t) e^{x'β}), with Breslow's H₀ (Cox 1972).
+    """Cox's model, S(t | x) = exp(−H₀(t) e^{x'β}) (Cox 1972).
 
-    `ties` is "efron" or "breslow". A fit has `coef_`, `standard_errors_`, `log_likelihood_`, `converged_`
-    and `separated_`. A separated fit, in which some coefficient tends to infinity, still predicts finite
-    values. The baseline ends with the data, so an infinite horizon means the largest observed time.
+    The baseline H₀ ends with the data, so an infinite horizon means the largest observed time.
 
+    Parameters
+    ----------
+    ties : "efron" or "breslow"
+        The rule for tied events, in the likelihood and in the baseline.
+
+    Attributes
+    ----------
+    coef_, standard_errors_ : array
+        The log hazard ratio of each term, and its standard error.
+    log_likelihood_ : float
+    converged_, separated_ : bool
+        In a separated fit some coefficient tends to infinity. Its predictions are still finite.
+
+    Examples
+    --------
     >>> from simstudy import survival_target
     >>> y = survival_target([1, 2, 3, 4, 5, 6], [1, 1, 0, 1, 1, 1])
     >>> CoxPH().fit([[1], [0], [1], [1], [0], [0]], y).coef_.round(2).tolist()
@@ -47,6 +62,23 @@ class CoxPH(SurvivalModel):
     def log_hazard_ratios(self) -> tuple[np.ndarray, np.ndarray]:
         return self.coef_, self.standard_errors_
 
+    def summary(self) -> pd.DataFrame:
+        """For each term: `coef`, `se`, `hazard_ratio` with its 95% limits, and Wald's `z` and `p_value`."""
+        self._check_fitted()
+        margin = special.ndtri(0.975) * self.standard_errors_
+        z = self.coef_ / self.standard_errors_
+        with np.errstate(over="ignore"):
+            columns = {
+                "coef": self.coef_,
+                "se": self.standard_errors_,
+                "hazard_ratio": np.exp(self.coef_),
+                "lower": np.exp(self.coef_ - margin),
+                "upper": np.exp(self.coef_ + margin),
+                "z": z,
+                "p_value": 2 * special.ndtr(-np.abs(z)),
+            }
+        return pd.DataFrame(columns, pd.Index(self.terms_, name="term"))
+
     def log_baseline_steps(self, times: np.ndarray) -> np.ndarray:
         """ln{H₀(t_k) − H₀(t_{k−1})} over ascending times, for a linear predictor of zero."""
         steps = np.full(len(times) + 1, -np.inf)
@@ -58,7 +90,7 @@ class CoxPH(SurvivalModel):
         return np.exp(np.minimum(self.fit_.linear_predictor(X)[:, None] + log_baseline, 700))
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
-        horizon = self.last_time_ if horizon == np.inf else horizon
+        horizon = self.unique_times_[-1] if horizon == np.inf else horizon
         edges = np.minimum(np.concatenate(([0], self.fit_.times, [horizon])), horizon)
         widths, log_hazard = edges[1:] - edges[:-1], self.log_baseline_
 

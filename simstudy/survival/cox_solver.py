@@ -24,7 +24,7 @@ class CoxFit(NamedTuple):
     separated: bool
     flags: tuple[str, ...]
     times: np.ndarray  # the distinct event times, ascending
-    log_steps: np.ndarray  # of Breslow's baseline at the centre
+    log_steps: np.ndarray  # of the baseline at the centre, with the same rule for ties
 
     def linear_predictor(self, X: np.ndarray) -> np.ndarray:
         return row_products(X - self.centre, self.coef)
@@ -51,6 +51,13 @@ def fit_cox(
     return CoxFit(
         beta / spread, errors, centre, log_likelihood, converged, separated, flags, times, log_steps
     )
+
+
+def null_score(X: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The score and information at β = 0, for the standardised columns."""
+    order = np.argsort(-time)
+    Z = standardise(X[order])[0]
+    return _derivatives(Z, time[order], event[order], np.zeros(Z.shape[1]), True, 0.0)[1:3]
 
 
 @kernel
@@ -92,7 +99,7 @@ def _newton(Z: np.ndarray, time: np.ndarray, event: np.ndarray, efron: bool, rid
 def _derivatives(
     Z: np.ndarray, time: np.ndarray, event: np.ndarray, beta: np.ndarray, efron: bool, ridge: float
 ) -> tuple:
-    """The log partial likelihood, score and information, and the times and log steps of Breslow's baseline.
+    """The log partial likelihood, score and information, and the times and log steps of the baseline.
 
     With E_i the expected events of row i, and z̄ the risk-weighted mean of z at each event,
     the score is Σ (δ_i − E_i) z_i and the information is Σ E_i z_i z_i' − Σ z̄ z̄'.
@@ -142,7 +149,9 @@ def _derivatives(
             if gone == 0:
                 k -= 1
                 times[k] = time[start]
-                log_steps[k] = log_inverse - shift + (np.log(deaths) if deaths > 1 else 0.0)
+                log_steps[k] = log_inverse - shift
+            else:
+                log_steps[k] = np.log(hazard[stop - 1]) - shift
         for i in range(start, stop):
             forgone[i] = spared * event[i]
         start = stop

@@ -76,7 +76,7 @@ class ForeignModel(SurvivalModel):
         return [slice(start, start + _BLOCK_ROWS) for start in range(0, len(X), _BLOCK_ROWS)]
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
-        horizon = self.last_time_ if horizon == np.inf else horizon
+        horizon = self.unique_times_[-1] if horizon == np.inf else horizon
         widths = np.diff(np.minimum(np.r_[0, self.times_, horizon], horizon))
         return np.concatenate([self._curves(X[rows]) @ widths for rows in self._blocks(X)])
 

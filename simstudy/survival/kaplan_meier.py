@@ -43,9 +43,3 @@ def _count(time: np.ndarray, event: np.ndarray, order: np.ndarray) -> tuple:
         events[k] += event[row]
         position[row] = k
     return times[: k + 1], at_risk[: k + 1], events[: k + 1], uncensored[: k + 1], position
-
-
-def supported_horizon(time: np.ndarray, event: np.ndarray, least: float = 0.2) -> float:
-    """The last observed time at which the chance of still being followed, Ĝ(t−), is at least `least`."""
-    table = risk_table(time, event)
-    return float(table.times[table.uncensored >= least - 1e-12][-1])

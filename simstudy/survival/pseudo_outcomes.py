@@ -12,8 +12,8 @@ from simstudy.sharing import shared
 from simstudy.survival.baseline import accumulate, kalbfleisch_prentice, survival_grid
 from simstudy.survival.covariates import as_matrix
 from simstudy.survival.cox_solver import CoxFit, fit_cox
-from simstudy.survival.kaplan_meier import supported_horizon
-from simstudy.survival.target import check_horizon, refuse_events_at_zero, truncate, unpack
+from simstudy.survival.horizon import finite_horizon
+from simstudy.survival.target import arms_of, refuse_events_at_zero, truncate, unpack
 
 MAX_PAIRS = 40_000_000_000  # rows × distinct times
 _BLOCK_ENTRIES = 2**16
@@ -26,18 +26,26 @@ class WorkingModel(NamedTuple):
     log_steps: np.ndarray
     log_hazard: np.ndarray
 
+    def survival_before(self, basis: np.ndarray, time: np.ndarray) -> np.ndarray:
+        """Each row's curve just before its own time."""
+        log_hazard = self.log_hazard[np.searchsorted(self.cox.times, time)]
+        return np.exp(-np.exp(np.minimum(self.cox.linear_predictor(basis) + log_hazard, 6.5)))
+
 
 def survival_model(
     basis: np.ndarray, time: np.ndarray, event: np.ndarray, horizon: float, ridge: float = 0.0
 ) -> WorkingModel:
-    return _working_model(basis.copy(), np.minimum(time, horizon), event & (time < horizon), ridge)
+    time = truncate(time, event, horizon)[0]
+    return _working_model(basis.copy(), time, event & (time < horizon), ridge)
 
 
 def censoring_model(basis: np.ndarray, time: np.ndarray, observed: np.ndarray, ridge: float) -> WorkingModel:
-    # An event leaves the risk set just before the censorings that it ties with.
-    return _working_model(
-        basis.copy(), np.where(observed, np.nextafter(time, -np.inf), time), ~observed, ridge
-    )
+    return _working_model(basis.copy(), censoring_times(time, observed), ~observed, ridge)
+
+
+def censoring_times(time: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    """The times for a model of censoring: an event leaves just before the censorings that it ties with."""
+    return np.where(observed, np.nextafter(time, -np.inf), time)
 
 
 @shared
@@ -98,7 +106,8 @@ class PseudoOutcomes(BaseEstimator):
     def fit(self, y: np.ndarray, survival_basis: Any, censoring_basis: Any) -> Self:
         """Each basis has a row for each row of y. With no `survival_basis`, only `weights` is available."""
         self.check_settings()
-        self.horizon_ = follow_up_horizon(*unpack(y), self.horizon)
+        arms = arms_of(y)
+        self.horizon_ = finite_horizon(self.horizon, *unpack(y), arms)
         time, observed = self._truncated(y)
         if survival_basis is not None and len(time) * len(np.unique(time)) > MAX_PAIRS:
             raise InputError(
@@ -123,9 +132,8 @@ class PseudoOutcomes(BaseEstimator):
 
     def weights(self, y: np.ndarray, censoring_basis: Any) -> Weights:
         time, observed = self._truncated(y)
-        eta = self.censoring_.cox.linear_predictor(as_matrix(censoring_basis, len(time), "censoring_basis"))
-        log_hazard = self.censoring_.log_hazard[np.searchsorted(self.censoring_.cox.times, time)]
-        uncensored = np.exp(-np.exp(np.minimum(eta + log_hazard, 6.5)))
+        basis = as_matrix(censoring_basis, len(time), "censoring_basis")
+        uncensored = self.censoring_.survival_before(basis, time)
         return Weights(observed / np.maximum(uncensored, self.floor), uncensored < self.floor)
 
     def transform(self, y: np.ndarray, survival_basis: Any, censoring_basis: Any) -> np.ndarray:
@@ -177,15 +185,6 @@ def doubly_robust_outcome(
     """
     fitted = PseudoOutcomes(horizon, scale, floor).fit(y, survival_basis, censoring_basis)
     return fitted.transform(y, survival_basis, censoring_basis)
-
-
-def follow_up_horizon(time: np.ndarray, event: np.ndarray, horizon: float | None) -> float:
-    """The given horizon, or the one that the follow-up supports. An infinite one is the last time."""
-    horizon = supported_horizon(time, event) if horizon is None else check_horizon(horizon, np.inf)
-    horizon = float(time.max()) if horizon == np.inf else horizon
-    if not (event & (time < horizon)).any():
-        raise InputError(f"There are no events before the horizon ({horizon:g}).")
-    return horizon
 
 
 @shared

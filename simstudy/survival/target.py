@@ -1,44 +1,84 @@
 """Right-censored outcomes: building, checking and truncating them."""
 
-from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simstudy.compiled import kernel
 from simstudy.errors import InputError
 from simstudy.survival.covariates import as_numbers
 
-TARGET = np.dtype([("event", bool), ("time", float)])
+ROUNDING = 1e-9  # times that differ by less than this share of their size are tied
 
 
-def survival_target(time: ArrayLike, event: ArrayLike) -> np.ndarray:
-    """Pack follow-up times and event indicators into a structured array, as scikit-survival's.
+def survival_target(time: ArrayLike, event: ArrayLike, treatment: ArrayLike | None = None) -> np.ndarray:
+    """Pack outcomes into a structured array, in scikit-survival's form.
 
-    `event` is 1 or True for an event, and 0 or False for a censored row.
+    Parameters
+    ----------
+    time : array
+        Follow-up times.
+    event : array
+        1 or True for an event, and 0 or False for a censored row.
+    treatment : array, optional
+        Each row's arm. With it, a treatment rule needs only `X` and `y`, as scikit-learn's tools expect.
 
+    Examples
+    --------
     >>> survival_target([2.0, 3.5], [1, 0])["event"].tolist()
     [True, False]
     """
     time, event = _checked(time, event)
-    y = np.empty(len(time), TARGET)
-    y["time"], y["event"] = time, event
+    fields = {"event": event, "time": time}
+    if treatment is not None:
+        fields["treatment"] = np.asarray(treatment)
+        if fields["treatment"].shape != time.shape:
+            raise InputError(f"treatment needs one value for each of the {len(time)} rows.")
+    y = np.empty(len(time), [(name, values.dtype) for name, values in fields.items()])
+    for name, values in fields.items():
+        y[name] = values
     return y
 
 
 def unpack(y: np.ndarray, needs_events: bool = True) -> tuple[np.ndarray, np.ndarray]:
-    """The checked times and event indicators of a target."""
-    fields: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
+    """The checked times and event indicators of a target. Times that differ only by rounding error are tied."""
+    names: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
+    fields = [name for name in names if name != "treatment"]
     if len(fields) != 2:
         raise InputError("y must be a survival target: build it with simstudy.survival_target(time, event).")
     event_field, time_field = fields[::-1] if fields[0] == "time" else fields
     time, event = _checked(y[time_field], y[event_field])
     if needs_events and not event.any():
         raise InputError("There are no events: every row is censored.")
-    return time, event
+    return tie_close_times(time), event
+
+
+def arms_of(y: np.ndarray) -> np.ndarray | None:
+    """Each row's arm, if the target carries it."""
+    names = getattr(getattr(y, "dtype", None), "names", None) or ()
+    return y["treatment"] if "treatment" in names else None
+
+
+def tie_close_times(time: np.ndarray) -> np.ndarray:
+    """Each run of times that differ only by rounding error takes its smallest value."""
+    return _tie(time, np.sort(time))
+
+
+@kernel
+def _tie(time: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    smallest = ordered.copy()
+    changed = False
+    for i in range(1, len(ordered)):
+        if ordered[i] - smallest[i - 1] <= ROUNDING * ordered[i]:
+            smallest[i] = smallest[i - 1]
+            changed |= smallest[i] != ordered[i]
+    return smallest[np.searchsorted(ordered, time)] if changed else time
 
 
 def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    time, status = as_numbers(time, "time"), as_numbers(event, "event")
+    time = as_numbers(time, "time")
+    status = as_numbers(event, "event")
     if time.ndim != 1 or time.shape != status.shape or not len(time):
         raise InputError(f"time and event need one value a row; got shapes {time.shape} and {status.shape}.")
     if time.min() < 0:
@@ -48,28 +88,28 @@ def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray]
         codes = "/".join(f"{code:g}" for code in np.unique(status)[:6])
         raise InputError(
             f"The event status is coded {codes}, but must be 0 (censored) or 1 (event). "
-            f"Say which value is the event, as in `status == {status.max():g}`."
+            "Say which value is the event, as in `status == 2`."
         )
-    return time, happened
-
-
-def check_horizon(horizon: float | None, default: float) -> float:
-    if horizon is None:
-        return float(default)
-    if not isinstance(horizon, Real) or not horizon > 0:
-        raise InputError(f"The horizon must be a positive number, not {horizon!r}.")
-    return float(horizon)
+    return np.require(time, requirements="W"), happened
 
 
 def truncate(time: np.ndarray, event: np.ndarray, horizon: float) -> tuple[np.ndarray, np.ndarray]:
     """Y = min(time, τ), and Δ: whether min(T, τ) was observed, as it is for a row followed to τ."""
-    return np.minimum(time, horizon), event | (time >= horizon)
+    reached = time >= horizon * (1 - ROUNDING)
+    return np.where(reached, horizon, time), event | reached
 
 
-def refuse_events_at_zero(time: np.ndarray, event: np.ndarray, where: str) -> None:
+def within(time: np.ndarray, horizon: float) -> np.ndarray:
+    """Whether each time is at most the horizon, to rounding error."""
+    return time <= horizon * (1 + ROUNDING)
+
+
+def refuse_events_at_zero(time: np.ndarray, event: np.ndarray, where: str, places: Any = None) -> None:
+    """`places` is a pandas index that names the rows, if they are not simply numbered from 0."""
     at_zero = np.flatnonzero(event & (time == 0))
     if len(at_zero):
+        place = f"row {at_zero[0]}" if places is None else f"{places.name or 'row'} {places[at_zero[0]]}"
         raise InputError(
-            f"An event at time 0 (row {at_zero[0]}) is impossible {where}. "
+            f"An event at time 0 ({place}) is impossible {where}. "
             "Give it a small positive time, such as half the unit of measurement."
         )

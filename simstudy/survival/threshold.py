@@ -1,14 +1,14 @@
 """Threshold regression."""
 
+from functools import partial
+
 import numpy as np
 
 from simstudy.survival import wiener
 from simstudy.survival.covariates import row_products, standardise
 from simstudy.survival.model import SurvivalModel
+from simstudy.survival.newton import maximise
 from simstudy.survival.target import refuse_events_at_zero
-
-TOLERANCE = 1e-10
-MAX_STEPS = 200
 
 
 class ThresholdRegression(SurvivalModel):
@@ -25,7 +25,11 @@ class ThresholdRegression(SurvivalModel):
         Z, centre, spread = standardise(X[followed])
         unit = time.mean()
         t, event = time[followed] / unit, event[followed]
-        theta, log_likelihood, self.converged_, flat = _maximise(np.c_[np.ones(len(t)), Z], t, event)
+        design = np.column_stack([np.ones(len(t)), Z])
+        derivatives = partial(wiener.likelihood, design, t, event)
+        theta, log_likelihood, _, self.converged_, flat = maximise(
+            derivatives, _start(design.shape[1], t, event)
+        )
 
         log_start, drift = (
             np.r_[c[0] - c[1:] @ (centre / spread), c[1:] / spread] for c in np.split(theta, 2)
@@ -55,28 +59,10 @@ class ThresholdRegression(SurvivalModel):
         return -wiener.log_survival(times, start[:, None], drift[:, None])
 
 
-def _maximise(Z: np.ndarray, t: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, float, bool, bool]:
-    """Newton's method. The likelihood is not concave, so steps use the absolute value of its curvature."""
-    # Start from the inverse Gaussian fit without covariates, as if every time were an event.
-    start = (max(np.mean(1 / t[event]) - 1 / t.mean(), 0.05)) ** -0.5
-    theta = np.zeros(2 * Z.shape[1])
-    theta[0], theta[Z.shape[1]] = np.log(start), -start / t.mean() * event.mean()
-    value, score, information = wiener.likelihood(Z, t, event, theta)
-    for _ in range(MAX_STEPS):
-        curvature, axes = np.linalg.eigh(information)
-        negligible = 1e-12 * np.abs(curvature).max()
-        step = axes @ (score @ axes / np.maximum(np.abs(curvature), negligible))
-        length, settled = np.abs(step).max(), TOLERANCE * max(abs(value), 1)
-        if score @ step <= settled:
-            return theta, value, True, bool(curvature[0] < negligible or length > 0.01)
-        step *= min(1, 3 / length)
-        for _ in range(50):
-            trial = wiener.likelihood(Z, t, event, theta + step)
-            if trial[0] > value and np.isfinite(trial[2]).all():
-                break
-            step /= 2
-        else:
-            break
-        theta += step
-        value, score, information = trial
-    return theta, value, False, False
+def _start(columns: int, t: np.ndarray, event: np.ndarray) -> np.ndarray:
+    """The inverse Gaussian fit without covariates, as if every time were an event."""
+    level = max(np.mean(1 / t[event]) - 1 / t.mean(), 0.05) ** -0.5
+    theta = np.zeros(2 * columns)
+    theta[0] = np.log(level)
+    theta[columns] = -level / t.mean() * event.mean()
+    return theta

@@ -31,10 +31,21 @@ def all_four(X, y, horizon=None, ties="efron"):
     )
 
 
-@pytest.mark.parametrize("ties", ["efron", "breslow"])
-def test_agree_with_r(public, ties):
-    expected = [public.r[ties][name] for name in ("r2", "l2", "r2_sh", "r2_sph")]
-    assert_allclose(all_four(public.X, public.y, np.inf, ties), expected, rtol=1e-6)
+def test_agree_with_r(public):
+    expected = [public.r["breslow"][name] for name in ("r2", "l2", "r2_sh", "r2_sph")]
+    assert_allclose(all_four(public.X, public.y, np.inf, "breslow"), expected, rtol=1e-6)
+    assert_allclose(all_four(public.X, public.y, np.inf)[3], public.r["efron"]["r2_sph"], rtol=1e-6)
+
+
+def test_every_default_horizon_is_the_last_time_that_a_fifth_are_followed():
+    X, y = censored(0, n=400)
+    y = survival_target(
+        np.minimum(y["time"], limit := np.linspace(0.01, 2, 400)), y["event"] & (y["time"] < limit)
+    )
+    uncensored = KaplanMeierFitter().fit(y["time"], ~y["event"]).survival_function_.iloc[:, 0]
+    horizon = uncensored.index[uncensored < 0.2][0]
+    assert horizon < 0.8 * y["time"].max()
+    assert all_four(X, y) == all_four(X, y, horizon)
 
 
 @pytest.mark.parametrize("public", ["rossi"], indirect=True)

@@ -41,6 +41,19 @@ def test_other_kinds_of_estimator_run():
     )
 
 
+def test_a_cox_rule_tailors_only_by_its_covariates():
+    methods = {
+        "limited": {
+            "defaults": ["Cox"],
+            "survival_basis": ["x1..x3", "a", "a * x1..x3"],
+            "covariates": ["x1"],
+        },
+        "by hand": {"defaults": ["Cox"], "survival_basis": ["x1..x3", "a", "a * x1"]},
+    }
+    regret = compute(write_study(methods=methods, scenarios=["cox_cox"], n=100))[0].differences("regret")
+    assert regret[["mean", "pairs"]].values.tolist() == [[0, 6]]
+
+
 def test_a_new_law_is_one_function_and_is_calibrated():
     Path("laws.py").write_text("def rayleigh(t, scale):\n    return (t / scale) ** 2")
     Path("mine.yaml").write_text("defaults: [weibull]\nsurvival: {_target_: laws.rayleigh, scale: exp(x1)}")

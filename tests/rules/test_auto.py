@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from simstudy import AutoRule, survival_target
 from simstudy.rules import spike_slab
-from simstudy.rules.transformation import LINKS
+from simstudy.survival.links import LINKS
 
 
 def learn(log_time, chance=lambda X: 0.5, p=8, n=800, scale="log"):

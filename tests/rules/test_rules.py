@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from samples import rescaled, trial
+from samples import RULES, rescaled, trial
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression, Ridge
@@ -20,15 +20,6 @@ from simstudy import (
 from simstudy.rules.propensity import PropensityModel
 from simstudy.sharing import sharing
 
-RULES = {
-    "Auto": AutoRule(),
-    "Cox": CoxRule(),
-    "Q": QLearningRule(),
-    "L2Q": QLearningRule(ridge=True),
-    "ICO": OutcomeWeightedRule(outcome="inverse_weighted"),
-    "DRO": OutcomeWeightedRule(),
-    "Gaussian": OutcomeWeightedRule(kernel="gaussian"),
-}
 every_rule = pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 
 
@@ -71,12 +62,27 @@ def test_shared_work_changes_no_number():
 @pytest.mark.parametrize("ridge", [False, True])
 def test_q_learning_agrees_with_scikit_learn(ridge):
     X, y, a = trial(4)
+    X = scale(X)
     terms = np.column_stack([X, a, X * a[:, None]])
     w = PseudoOutcomes(2).fit(y, None, terms).weights(y, terms).values
     regression = Ridge(alpha=0.1 * len(y)) if ridge else LinearRegression()
     regression.fit(scale(terms), np.log(np.minimum(y["time"], 2)), w / w.mean())
     rule = QLearningRule(2, ridge=ridge, penalties=[0.1]).fit(X, y, a)
-    assert_allclose([rule.intercept_, *rule.coef_], (regression.coef_ / terms.std(axis=0))[4:], rtol=1e-6)
+    assert_allclose(
+        [rule.contrast_.intercept, *rule.contrast_.coef],
+        2 * (regression.coef_ / terms.std(axis=0))[4:],
+        rtol=1e-6,
+    )
+
+
+@every_rule
+def test_the_default_horizon_is_supported_in_each_arm(rule):
+    rng = np.random.default_rng(0)
+    X, a = rng.normal(size=(1500, 2)), rng.integers(2, size=1500)
+    T, C = rng.exponential(2 * np.exp(0.5 * a)), np.where(a == 1, rng.uniform(0.5, 1.5, 1500), 3)
+    fitted = clone(rule).fit(X, survival_target(np.minimum(T, C), T <= C), a)
+    assert fitted.horizon_ == pytest.approx(1.3, abs=0.04)  # where a fifth of the short arm is uncensored
+    assert fitted.predict(X).mean() > 0.5
 
 
 def test_propensity_is_constant_when_randomised_and_follows_confounding():

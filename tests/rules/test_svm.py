@@ -80,5 +80,5 @@ def test_single_precision_kernel_is_within_a_millionth(n):
     K, h = gaussian_kernel.training_kernel(Z, 1.0)
     assert_allclose(h, np.median(pdist(Z, "sqeuclidean")), rtol=1e-6)
     assert_allclose(K, np.exp(-cdist(Z, Z, "sqeuclidean") / h), atol=1e-6)
-    ours = gaussian_kernel.expand(new, Z, np.zeros(30), np.ones(30), h, dual)
+    ours = gaussian_kernel.KernelContrast(Z, np.zeros(30), np.ones(30), h, dual, 0.0)(new)
     assert np.abs(ours - np.exp(-cdist(new, Z, "sqeuclidean") / h) @ dual).max() < 1e-6 * np.abs(dual).sum()

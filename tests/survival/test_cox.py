@@ -15,11 +15,30 @@ def test_agrees_with_r(public, ties):
     assert_allclose(model.coef_, r["coef"], rtol=1e-6)
     assert_allclose(model.standard_errors_, r["se"], rtol=1e-6)
     assert_allclose(model.log_likelihood_, r["log_likelihood"], rtol=1e-9)
+    assert model.converged_ and not model.separated_ and not model.flags_
+
+
+def test_breslows_baseline_agrees_with_r(public):
+    model, r = CoxPH("breslow").fit(public.X, public.y), public.r["breslow"]
     assert_allclose(
         -np.log(model.predict_survival(0 * public.X[:1], r["times"])[0]), r["baseline"], rtol=1e-6
     )
-    assert_allclose(model.predict_mean(public.X)[:5], r["means"], rtol=1e-6)
-    assert model.converged_ and not model.separated_ and not model.flags_
+    assert_allclose(model.predict_mean(public.X, np.inf)[:5], r["means"], rtol=1e-6)
+
+
+def test_efrons_baseline_agrees_with_r(two_arms):
+    r = two_arms.r["efron_cox_survival"]
+    curves = CoxPH().fit(two_arms.arm, two_arms.y).predict_survival([0, 1], r["times"])
+    assert_allclose(curves, [r["arm_0"], r["arm_1"]], rtol=1e-6)
+
+
+def test_times_that_differ_by_rounding_are_tied():
+    entry = np.array([41.2, 10.1, 55.0, 10.2, 48.3, 66.6])
+    time = np.array([41.5, 10.4, 55.3, 10.5, 48.9, 67.5]) - entry
+    x, event = [1, 0, 1, 0, 1, 0], [0, 1, 1, 1, 1, 1]
+    model, rounded = (CoxPH().fit(x, survival_target(t, event)) for t in (time, time.round(1)))
+    assert model.coef_ == pytest.approx(-0.117, abs=5e-4)
+    assert_allclose(model.predict_survival(x, [0.3]), rounded.predict_survival(x, [0.3]))
 
 
 @pytest.mark.parametrize("ties", [False, True])
@@ -29,7 +48,8 @@ def test_agrees_with_lifelines(ties):
     theirs = CoxPHFitter().fit(data, "time", "event", fit_options={"precision": 1e-20, "r_precision": 0})
     ours = CoxPH().fit(X, y)
     assert_allclose(ours.coef_, theirs.params_, rtol=1e-6)
-    assert_allclose(ours.standard_errors_, theirs.standard_errors_, rtol=1e-6)
+    columns = ["coef", "se(coef)", "exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%", "z", "p"]
+    assert_allclose(ours.summary(), theirs.summary[columns], rtol=1e-5)
 
 
 def test_three_subjects_by_hand():
@@ -42,7 +62,8 @@ def test_three_subjects_by_hand():
 @pytest.mark.parametrize("horizon", [None, 0.5, 1e3])
 def test_interpolated_mean_is_within_its_error_bound(effect, horizon):
     X, y = censored(2, n=400, effect=effect)
-    model, end = CoxPH().fit(X, y), horizon or y["time"].max()
+    model = CoxPH().fit(X, y)
+    end = horizon or model.horizon_
     edges = np.r_[0, np.sort(y["time"][y["time"] < end]), end]
     exact = model.predict_survival(X, edges[:-1]) @ np.diff(edges)
     assert np.abs(model.predict_mean(X, horizon) - exact).max() <= ERROR_BOUND * end

@@ -92,11 +92,11 @@ def test_an_event_at_time_zero_is_refused(Model):
 @pytest.mark.parametrize(("Model", "name"), [(WeibullAFT, "weibull"), (LogNormalAFT, "lognormal")])
 def test_aft_agrees_with_r(public, Model, name):
     model, r = Model().fit(public.X, public.y), public.r[name]
-    assert_allclose([model.intercept_, *model.coef_, model.scale_], [*r["coef"], r["scale"]], rtol=1e-3)
+    assert_allclose([model.intercept_, *model.coef_, model.scale_], [*r["coef"], r["scale"]], rtol=1e-6)
     assert_allclose(model.log_likelihood_, r["log_likelihood"], rtol=1e-9)
     means = model.predict_mean(public.X, np.inf)
-    assert_allclose(means[:5], r["means"], rtol=1e-3)
-    assert_allclose(prediction_accuracy(public.y, means, np.inf)[:2], [r["r2"], r["l2"]], rtol=1e-3)
+    assert_allclose(means[:5], r["means"], rtol=1e-6)
+    assert_allclose(prediction_accuracy(public.y, means, np.inf)[:2], [r["r2"], r["l2"]], rtol=1e-6)
 
 
 def test_threshold_regression_reaches_the_optimum(public):

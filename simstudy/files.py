@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,8 @@ from simstudy.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_BYTES_EXAMINED = 50_000_000
 
 
 @contextmanager
@@ -27,6 +29,19 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_replaceable(path: Path, is_own: Callable[[bytes], bool]) -> None:
+    """Refuse to write over anything but an earlier output of the same kind, which `is_own` tells by its content."""
+    if path.is_dir():
+        raise InputError(f"Cannot write to {path}: it is a folder.")
+    if path.exists():
+        with path.open("rb") as file:
+            content = file.read(_BYTES_EXAMINED)
+        if content and not is_own(content):
+            raise InputError(
+                f"{path} already exists, and simstudy did not write it. Choose another name, or move it."
+            )
 
 
 def write_text(path: Path, text: str) -> None:
@@ -70,7 +85,9 @@ def write_csv(path: Path, table: "pd.DataFrame", digits: int = 10) -> None:
 
     def inert(value: Any) -> Any:
         risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{value}" if risky and not re.fullmatch(r"[-+][\d.]+", value) else value
+        return (
+            f"'{value}" if risky and not re.fullmatch(r"[-+]+|[-+][\d.,]+([eE][-+]?\d+)?", value) else value
+        )
 
     safe = table.apply(lambda column: column.map(inert) if column.dtype == object else column).rename(
         columns=inert

@@ -1,0 +1,3 @@
+defaults: [few]
+covariates:
+  x4..x20: {distribution: norm}
