@@ -10,6 +10,7 @@ from simstudy.rules import spike_slab
 from simstudy.rules.additive_terms import AdditiveTerms, Shape, Term, screen
 from simstudy.rules.auto_prior import UNINFORMED_FAVOUR, correction_prior
 from simstudy.rules.contrasts import AdditiveContrast, ArmModel, LinearContrast, ModelAverage
+from simstudy.rules.propensity import PropensityModel
 from simstudy.rules.rule import TreatmentRule
 from simstudy.rules.sparse_survival import SparseSurvival
 from simstudy.rules.trial import Trial
@@ -39,6 +40,7 @@ _CHANGING_OVER_TIME = 3
 _EXTRA_PRODUCTS = 10
 _SUBGROUPS = 12
 
+_LEAST_BEND_Z = 3  # for a curve or wave to enter the model of who is treated
 _WEIGHT_FLOOR = 0.1
 _WORKING_RIDGE = 1.0
 
@@ -85,7 +87,7 @@ class AutoRule(TreatmentRule):
         rng = np.random.default_rng(self.random_state)
         time, observed = truncate(trial.y["time"], trial.y["event"], self.horizon_)
         event = observed & (time < self.horizon_)
-        propensity = trial.treatment_chance()
+        propensity = _estimate_propensity(trial) if trial.propensity is None else trial.propensity
         confounding = logit(propensity) - logit(propensity).mean()
         unused = max(trial.X.shape[1] - MOST_COVARIATES, 0)
         if event.sum() < _FEWEST_EVENTS:
@@ -147,6 +149,17 @@ class AutoRule(TreatmentRule):
         outcomes.fit(trial.y, survival_basis, censoring_basis)
         self.diagnostics_ = outcomes.weights(trial.y, censoring_basis).diagnostics()
         return outcomes.transform(trial.y, survival_basis, censoring_basis)
+
+
+def _estimate_propensity(trial: Trial) -> np.ndarray:
+    """P(a = +1 | X), from the covariates and any of their curves and waves that clearly go with the arm."""
+    surprise = trial.a - trial.a.mean()
+    terms = AdditiveTerms(trial.X[:, screen(trial.X, surprise, np.ones(len(surprise)), MOST_COVARIATES)])
+    terms.keep(np.array([term.shape in (Shape.CURVE, Shape.WAVE) for term in terms.terms]))
+    bends = terms.matrix()
+    z = surprise @ bends / np.linalg.norm(surprise)
+    design = np.column_stack([trial.X, bends[:, np.abs(z) > _LEAST_BEND_Z]])
+    return PropensityModel(design, trial.a)(design)
 
 
 def _uninformative_censoring(terms: AdditiveTerms) -> _Censoring:
