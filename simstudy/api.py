@@ -1,30 +1,50 @@
-"""Whole jobs: run a study, reproduce the papers, or report on stored results."""
+"""Whole jobs: run a study, or report on stored results."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from simstudy.config.catalogue import Config, built_in
-from simstudy.config.study import KEYS, load_study
-from simstudy.engine.backends import InProcess, open_backend
-from simstudy.engine.plan import Plan, make_plan, sweepable, takes_key
-from simstudy.engine.results import Results, study_folders
-from simstudy.engine.runner import Run, locked
-from simstudy.errors import InputError, RunError, UnknownNameError, check_choice
+from simstudy.config import presentation
+from simstudy.config.catalogue import SUFFIXES
+from simstudy.config.request import StudySource, load_study
+from simstudy.engine.backends import open_backend
+from simstudy.engine.locking import locked
+from simstudy.engine.plan import make_plan
+from simstudy.engine.results import study_folders
+from simstudy.engine.runner import Run
+from simstudy.errors import InputError, RunError
 from simstudy.progress import ProgressBar
-from simstudy.report.figure_spec import FigureSpec, paper_figures
-from simstudy.report.outputs import write_figure, write_joint_report, write_study_report, write_tables
+from simstudy.report import outputs
+from simstudy.report.claims import wording
+from simstudy.report.claims.verdicts import Judgement
+from simstudy.report.results import Results
 
 
-class Report(NamedTuple):
+@dataclass(frozen=True)
+class Report:
+    """What a job wrote.
+
+    Attributes
+    ----------
+    studies : list of Results
+    claims : DataFrame
+        The verdict on each claim.
+    page : Path
+    figures : tuple of Path
+    """
+
     studies: list[Results]
-    claims: pd.DataFrame
+    judgements: list[Judgement]
     page: Path
     computed: int = 0  # fits
+    retried: int = 0
     figures: tuple[Path, ...] = ()
+
+    @property
+    def claims(self) -> pd.DataFrame:
+        return wording.frame(self.judgements)
 
     def check(self) -> None:
         """Raise if some method failed in every replicate."""
@@ -34,100 +54,80 @@ class Report(NamedTuple):
             for label, reason in results.broken_methods().items()
         ]
         if broken:
-            advice = (
-                "For the traceback, use `simstudy replay` with --debug. Failures are stored like any result, "
-            )
-            advice += "so if the cause lies outside the study's files, run again with a new out= folder."
+            advice = "For the traceback, use `simstudy replay` with --debug. The same command tries failed fits again."
             raise RunError("\n".join([*broken, advice]))
 
 
-def run(study: str | Path | Config, **overrides: Any) -> Results:
-    """Run a built-in study, a YAML file or a dict, and write its tables, plots and page.
+def run(study: StudySource, **overrides: Any) -> Results:
+    """Run a study, and write its tables, plots and page. Only what is not already stored is computed.
 
-    Overrides are the command line's keys, and a list sweeps: `run("li_cox", n=[100, 500], out="runs/a")`.
-    Only what is not already stored is computed.
+    Parameters
+    ----------
+    study : name, path or dict
+        A built-in study, a YAML file, or the same keys as a dict. Methods may then be functions or estimators.
+    **overrides
+        The command line's keys. A list sweeps.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> results = run("morris_tutorial", gamma=1.5, replicates=50, out="runs/example")
+    >>> results.summary().query("measure == 'log_hr_treated'")["truth"].tolist()
+    [-0.5, -0.5, -0.5]
     """
     report = run_study(study, overrides)
     report.check()
     return report.studies[0]
 
 
-def run_study(study: str | Path | Config, overrides: dict[str, Any]) -> Report:
-    plan = make_plan(load_study(study, overrides))
-    with ProgressBar() as progress, open_backend(plan.study) as backend:
-        job = Run(plan, backend)
-        with locked(job.store.folder, progress):
+def run_study(study: StudySource, overrides: dict[str, Any]) -> Report:
+    request = load_study(study, overrides)
+    with ProgressBar() as progress, open_backend(request.study) as backend:
+        job = Run(make_plan(request))
+        outputs.check_destination(job.folder, outputs.TABLE_FILES + outputs.PAGE_FILES)
+        with locked(job.folder, progress.say):
             job.execute(backend, progress)
-            results = Results(job.store.folder)
-            return Report(
-                [results], write_study_report(results), results.folder / "report.html", job.computed
-            )
+            results = Results(job.shown_folder)
+            judgements = outputs.write_study_report(results)
+    return Report([results], judgements, results.folder / "report.html", job.computed, job.retried)
 
 
-def reproduce(*names: str, **overrides: Any) -> Report:
-    """Run the studies behind the named figures, or behind all, then draw them and judge the claims."""
-    figures = paper_figures()
-    for name in names:
-        check_choice("figure", name, figures)
-    specs = [spec for name, spec in figures.items() if name in names or not names]
-    plans = _paper_plans(specs, overrides)
-    folder = Path(plans[0].study.out, "results")
+def build_report(source: str | Path, **overrides: Any) -> Report:
+    """Write the tables, plots and page again from stored results, without simulating.
 
-    def publish(results: Results) -> dict[str, Path]:
-        write_tables(results)
-        own = [spec for spec in specs if spec.study == results.name]
-        for spec in (spec for spec in own if not spec.entries(results)):
-            progress.say(f"Figure {spec.name} is not drawn: this run has no results for {spec.where}.")
-        return {
-            s.name: write_figure(results, s, folder.parent / "figures") for s in own if s.entries(results)
-        }
+    Titles, labels and plots are taken from the study's file as it now stands.
 
-    with ProgressBar() as progress, open_backend(plans[0].study) as backend, ExitStack() as stack:
-        jobs, studies, published = [Run(plan, backend) for plan in plans], [], []
-        for job in jobs:
-            stack.enter_context(locked(job.store.folder, progress))
-        painter = stack.enter_context(ThreadPoolExecutor(1))  # draws while workers run the next study
-        for job in jobs:
-            job.execute(backend, progress)
-            studies.append(Results(job.store.folder))
-            published.append(painter.submit(publish, studies[-1]))
-            if isinstance(backend, InProcess):
-                published[-1].result()
-        drawn = {name: path for future in published for name, path in future.result().items()}
-        earlier = {spec.study for spec in figures.values()} - {results.name for results in studies}
-        stored = [Results(folder / name) for name in earlier if (folder / name / "run.json").exists()]
-        claims = write_joint_report(folder, studies + stored, drawn)
-    return Report(
-        studies, claims, folder / "report.html", sum(job.computed for job in jobs), tuple(drawn.values())
-    )
+    Parameters
+    ----------
+    source : str or Path
+        A study's result folder, an `out` folder with several studies, or a study's YAML file.
+    **overrides
+        With a YAML file: the `out` of its run, and any of `title`, `labels` and `plots`.
 
-
-def _paper_plans(specs: list[FigureSpec], overrides: dict[str, Any]) -> list[Plan]:
-    """Each study takes the overrides that mean something to it, and every override must reach one."""
-    if "name" in overrides:
-        raise InputError("reproduce keeps the studies' names. To write elsewhere, use out=FOLDER.")
-    plans, unused, known = [], set(overrides), list(KEYS)
-    for name, most in {spec.study: spec.most_replicates for spec in specs}.items():
-        path = built_in("study")[name]
-        study = load_study(path, {key: value for key, value in overrides.items() if key in KEYS}).study
-        own = {key: value for key, value in overrides.items() if takes_key(study, key)}
-        unused, known = unused - set(own), known + sweepable(study)
-        if most and study.replicates > most:
-            own["replicates"] = most
-        plans.append(make_plan(load_study(path, own)))
-    if unused:
-        raise UnknownNameError.among("key", min(unused), known)
-    return plans
-
-
-def build_report(folder: str | Path) -> Report:
-    """Build the page for a study's folder, or for all the studies under an `out` folder, without simulating."""
-    folders = study_folders(folder)
-    studies = [Results(path) for path in folders]
-    if folders == [Path(folder).expanduser()]:
-        return Report(studies, write_study_report(studies[0]), folders[0] / "report.html")
+    Examples
+    --------
+    >>> _ = run("morris_tutorial", replicates=20, out="runs/example")
+    >>> build_report("runs/example/results/morris_tutorial").page.name
+    'report.html'
+    """
+    settings = None
+    if str(source).endswith(SUFFIXES):
+        study = load_study(source, overrides).study
+        settings = {key: getattr(study, key) for key in presentation.KEYS}
+        source = Path(study.out, "results", study.name)
+    elif overrides:
+        raise InputError("Keys go with a study's YAML file, and not with a folder of results.")
+    folders = study_folders(source)
+    studies = [Results(folder) for folder in folders]
     for results in studies:
-        write_tables(results)
+        results.restyle(settings)
+    if folders == [Path(source).expanduser()]:
+        return Report(studies, outputs.write_study_report(studies[0]), folders[0] / "report.html")
+    for results in studies:
+        outputs.write_tables(results)
     return Report(
-        studies, write_joint_report(folders[0].parent, studies, {}), folders[0].parent / "report.html"
+        studies, outputs.write_joint_report(folders[0].parent, studies, {}), folders[0].parent / "report.html"
     )

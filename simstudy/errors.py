@@ -36,3 +36,7 @@ def check_keys(kind: str, mapping: object, choices: Iterable[object]) -> None:
 
 class RunError(RuntimeError):
     """A run that could not finish, or in which a method never worked. What it computed is stored."""
+
+
+class FitTimeout(BaseException):
+    """Raised inside a fit that has run out of time. A method's own `except Exception` cannot swallow it."""

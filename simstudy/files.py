@@ -9,11 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from simstudy.digests import digest
 from simstudy.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_HARMLESS = re.compile(r"[-+]+|[-+][\d.,]+([eE][-+]?\d+)?( \([-\d., ]+\))?")  # a sign, or a number with its error
+_CHECKSUM = "checksum"
 _BYTES_EXAMINED = 50_000_000
 
 
@@ -39,9 +42,7 @@ def check_replaceable(path: Path, is_own: Callable[[bytes], bool]) -> None:
         with path.open("rb") as file:
             content = file.read(_BYTES_EXAMINED)
         if content and not is_own(content):
-            raise InputError(
-                f"{path} already exists, and simstudy did not write it. Choose another name, or move it."
-            )
+            raise InputError(f"{path} already exists, and simstudy did not write it. Choose another name, or move it.")
 
 
 def write_text(path: Path, text: str) -> None:
@@ -56,6 +57,24 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, content: Any) -> None:
     write_text(path, to_json(content))
+
+
+def write_record(path: Path, content: dict[str, Any]) -> None:
+    """JSON with a checksum. A file that already says the same is left alone."""
+    plain = json.loads(to_json(content))
+    text = json.dumps(plain | {_CHECKSUM: digest(plain)}, indent=1) + "\n"
+    if not path.is_file() or path.read_text(encoding="utf-8") != text:
+        write_text(path, text)
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    return checked_record(path, read_json(path))
+
+
+def checked_record(path: Path, content: Any) -> dict[str, Any]:
+    if not isinstance(content, dict) or content.pop(_CHECKSUM, None) != digest(content):
+        raise InputError(f"{path} is damaged (its checksum does not match). Delete it and run the study again.")
+    return content
 
 
 def to_json(content: Any) -> str:
@@ -80,16 +99,18 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is damaged ({error}). Delete it and run the study again.") from None
 
 
-def write_csv(path: Path, table: "pd.DataFrame", digits: int = 10) -> None:
+def inert(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if risky and not _HARMLESS.fullmatch(value) else value
 
-    def inert(value: Any) -> Any:
-        risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return (
-            f"'{value}" if risky and not re.fullmatch(r"[-+]+|[-+][\d.,]+([eE][-+]?\d+)?", value) else value
-        )
 
-    safe = table.apply(lambda column: column.map(inert) if column.dtype == object else column).rename(
-        columns=inert
-    )
-    write_text(path, safe.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n"))
+def to_csv(table: "pd.DataFrame", digits: int = 10) -> str:
+    safe = table.rename(columns=inert)
+    for index in (index for index, kind in enumerate(table.dtypes) if kind.kind == "O"):
+        safe.isetitem(index, safe.iloc[:, index].map(inert))
+    return safe.to_csv(index=False, float_format=f"%.{digits}g", lineterminator="\n")
+
+
+def write_csv(path: Path, table: "pd.DataFrame", digits: int = 10) -> None:
+    write_text(path, to_csv(table, digits))

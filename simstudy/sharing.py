@@ -42,5 +42,5 @@ def shared(function: Function) -> Function:
 
 
 def _equal(a: Any, b: Any) -> bool:
-    """Arrays and numbers by value, and anything else by identity."""
-    return a is b or (isinstance(a, np.ndarray | int | float) and np.array_equal(a, b))
+    """Arrays, numbers and text by value, and anything else by identity."""
+    return a is b or (isinstance(a, np.ndarray | int | float | str) and np.array_equal(a, b))

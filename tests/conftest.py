@@ -36,9 +36,7 @@ def two_arms(request):
     else:
         data = load_gbsg2()
         time, event, arm, strata = data["time"], data["cens"], data["horTh"] == "yes", data["menostat"]
-    return SimpleNamespace(
-        y=survival_target(time, event), arm=arm.to_numpy(int), strata=strata.to_numpy(), r=r
-    )
+    return SimpleNamespace(y=survival_target(time, event), arm=arm.to_numpy(int), strata=strata.to_numpy(), r=r)
 
 
 @pytest.fixture

@@ -21,17 +21,30 @@ def write_study(source=MEAN, targets=("mean",), **settings):
 
 def compute(study, **overrides):
     """Run a study without drawing anything. Returns its results and the number of new fits."""
-    from simstudy.config.study import load_study
+    from simstudy.config.request import load_study
     from simstudy.engine.backends import open_backend
     from simstudy.engine.plan import make_plan
-    from simstudy.engine.results import Results
     from simstudy.engine.runner import Run
     from simstudy.progress import ProgressBar
+    from simstudy.report.results import Results
 
     run = Run(make_plan(load_study(study, {"n_jobs": 1, **overrides})))
     with ProgressBar() as progress, open_backend(run.study) as backend:
         run.execute(backend, progress)
-    return Results(run.store.folder), run.computed
+    return Results(run.folder), run.computed
+
+
+def summarise(study, measure, **overrides):
+    """The summary of one measure, by method."""
+    summary = compute(study, **overrides)[0].summary()
+    return summary[summary["measure"] == measure].set_index("method")
+
+
+def verdicts(results):
+    from simstudy.report.claims.verdicts import judge
+    from simstudy.report.claims.wording import frame
+
+    return frame(judge(results))
 
 
 def start(*words, **options):

@@ -1,3 +1,4 @@
+heading: Figure A.2
 title: R² and L² of the Cox model
 study: li_cox
 kind: boxes

@@ -1,3 +1,4 @@
+heading: Figure A.3
 title: Cox-Snell residuals of the Cox model, with no censoring
 study: li_cox
 kind: overlay

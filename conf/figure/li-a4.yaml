@@ -1,3 +1,4 @@
+heading: Figure A.4
 title: R² and L² of threshold regression
 study: li_threshold
 kind: boxes

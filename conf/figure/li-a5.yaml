@@ -1,3 +1,4 @@
+heading: Figure A.5
 title: Cox-Snell residuals of threshold regression, with no censoring
 study: li_threshold
 kind: overlay

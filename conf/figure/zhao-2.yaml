@@ -1,10 +1,11 @@
+heading: Figure 2
 title: Values of the estimated rules, n = 400
 study: zhao_linear
 kind: boxes
 measures: [value]
 where: {n: 400, method: [Cox, Q, L2Q, ICO, DRO]}
 x: method
-y: Value (mean log survival time)
+y_label: Value (mean log survival time)
 panels: [scenario]
 wrap: 2
 share_y: false

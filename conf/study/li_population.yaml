@@ -10,11 +10,24 @@ sweep:
 replicates: 10
 primary: r2
 methods:
-  Cox: {defaults: [CoxPH], measures: [r2, r2_sph, r2_sh]}
-claims:
-  older_measures_ignore_the_baseline:
-    statement: R²_SPH and R²_SH do not respond to the baseline's shape (our reading of the weakness that the supplement mentions).
-    measure: [r2_sph, r2_sh]
+  Cox: {defaults: [CoxPH], scoring: in_sample, measures: [r2, r2_sph, r2_sh]}
+labels: {r2: R²_NP}
+claims:  # the supplement says that R²_NP and R²_SPH have weaknesses, and not which; these are our reading
+  r2_np_depends_on_the_baseline:
+    statement: For the same hazard ratio, R²_NP changes with the shape of the baseline.
+    figure: li-a1
+    rests_on: [two_groups]
+    measure: r2
+    where: {beta: [0.2, 5]}
     of: {nu: 10}
     minus: {nu: 0.5}
+    above: 0.01
+  measures_level_off:
+    statement: R²_NP and R²_SPH level off, however large the effect becomes.
+    figure: li-a1
+    rests_on: [two_groups]
+    measure: [r2, r2_sph]
+    where: {nu: [0.5, 1]}
+    of: {beta: 5}
+    minus: {beta: 3}
     between: [-0.01, 0.01]

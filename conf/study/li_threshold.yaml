@@ -8,19 +8,23 @@ replicates: 1000
 primary: r2
 sweep: {rho2: 0.5}
 methods:
-  Threshold: {defaults: [Threshold], measures: [r2, l2, cox_snell]}
+  Threshold: {defaults: [Threshold], scoring: in_sample, measures: [r2, l2, cox_snell]}
 large_sample: [Threshold]
-claims:
+claims:  # the authors read boxplots, so bias is that of the median
   threshold_measures_are_centred:
     statement: R² and L² centre on their population values in every cell, whether or not the model is right.
+    figure: li-a4
+    rests_on: [solved_parameter, extreme_value_law]
     measure: [r2, l2]
-    statistic: bias
+    statistic: median_bias
+    where: {scenario: [weibull, lognormal, inverse_gaussian], n: [100, 250, 1000], censoring: [0, 0.1, 0.25, 0.5]}
     between: [-0.03, 0.03]
-  threshold_misfit_order:
-    statement: Threshold regression's Cox-Snell misfit grows from inverse Gaussian to log-normal to Weibull.
+  threshold_misfits_weibull:
+    statement: Threshold regression fits the Weibull setting worse than the other two.
+    figure: li-a5
+    rests_on: [solved_parameter, extreme_value_law]
     measure: misfit
     where: {n: 1000, censoring: 0}
-    of: {scenario: [lognormal, weibull]}
-    minus: {scenario: [inverse_gaussian, lognormal]}
-    in_order: true
+    of: {scenario: weibull}
+    minus: {scenario: [lognormal, inverse_gaussian]}
     above: 0

@@ -14,13 +14,17 @@ methods:  # the paper uses the outcomes and covariates as they stand
 claims:
   weighted_learning_compares_well:
     statement: ICO and DRO do about as well as both kinds of Q-learning, or better, at n = 200 and 400.
+    figure: [zhao-1, zhao-2]
+    rests_on: [stand_in_scenarios, covariates_of_rules, tuning]
     measure: value
-    where: {n: [200, 400]}
+    where: {n: [200, 400], scenario: [cox_cox, cox_aft, aft_cox, aft_aft]}
     of: {method: [ICO, DRO]}
     minus: {method: [Q, L2Q]}
     above: -0.005
   weighted_learning_beats_wrong_cox:
     statement: Where the Cox model is wrong, ICO and DRO do better than it at n = 200 and 400.
+    figure: [zhao-1, zhao-2]
+    rests_on: [stand_in_scenarios, covariates_of_rules, tuning]
     measure: value
     where: {n: [200, 400], scenario: [aft_cox, aft_aft]}
     of: {method: [ICO, DRO]}

@@ -196,7 +196,5 @@ def tuned_svc(K, costs, signed_weights, folds):
     for fold in range(5):
         held = folds == fold
         block, credit = K[held], (y * w)[held]
-        agreement += [
-            credit @ (block @ dual + b > 0) for dual, b in fits(np.flatnonzero(~held & (w > 0)), costs)
-        ]
+        agreement += [credit @ (block @ dual + b > 0) for dual, b in fits(np.flatnonzero(~held & (w > 0)), costs)]
     return next(fits(np.flatnonzero(w > 0), [costs[agreement.round(7).argmax()]]))

@@ -67,9 +67,7 @@ def accuracy_of(Model):
 
 def cox_rows():
     def theirs(X, time, event):
-        return baseline.r2_l2(
-            time, event, baseline.cox_mean(X @ baseline.lifelines_cox(X, time, event), time, event)
-        )
+        return baseline.r2_l2(time, event, baseline.cox_mean(X @ baseline.lifelines_cox(X, time, event), time, event))
 
     for n in (100, 1000, 5000):
         times = compare(lognormal(n), theirs, accuracy_of(simstudy.CoxPH), close(1e-4))
@@ -107,9 +105,7 @@ def rule_rows():
 
         for n, target in ((100, 15), (200, 15), (400, 15), (2000, 5)):
             gaps = []
-            times = compare(
-                trial(n), theirs, ours, lambda f, g, gaps=gaps: gaps.append(np.abs(f() - g()).max())
-            )
+            times = compare(trial(n), theirs, ours, lambda f, g, gaps=gaps: gaps.append(np.abs(f() - g()).max()))
             assert np.median(gaps) < 0.02, gaps  # the median, since a near-tie can change the chosen cost
             yield f"Cross-validated {kernel} rule, n = {n:,} (SVC)", *times, target
 
@@ -121,9 +117,7 @@ def measure_rows():
         model = simstudy.CoxPH().fit(X, y)
         return (model.predict_risk(X), time, event), (model, X, y)
 
-    times = compare(
-        make, lambda a, _: baseline.r2_sh(*a), lambda _, b: simstudy.schemper_henderson(*b), close(1e-8)
-    )
+    times = compare(make, lambda a, _: baseline.r2_sh(*a), lambda _, b: simstudy.schemper_henderson(*b), close(1e-8))
     yield "R²_SH, n = 5,000 (definition in numpy)", *times, 50
     times = compare(
         make,

@@ -4,9 +4,9 @@ from functools import cache
 
 import baseline
 import numpy as np
+from simstudy.methods.terms import terms_of
 from sklearn.metrics.pairwise import rbf_kernel
 
-from simstudy.methods.terms import terms_of
 from simstudy.rules.trial import assign_folds, canonical_order
 
 
@@ -68,10 +68,7 @@ def rule_replicate(sample, methods, fitter):
 
     def decision(config):
         if config["_target_"].endswith("CoxRule"):
-            return (
-                _arm_difference(sample.scenario, config["survival_basis"])
-                @ cox(config["survival_basis"], False)[0]
-            )
+            return _arm_difference(sample.scenario, config["survival_basis"]) @ cox(config["survival_basis"], False)[0]
         weights = ~censored * censoring(config["censoring_basis"])[1][:, -1]
         if config["_target_"].endswith("QLearningRule"):
             theta = baseline.q_learning(X, a, np.log(time), weights, folds, config.get("ridge"))

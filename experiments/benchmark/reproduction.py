@@ -52,9 +52,7 @@ def _baseline(name, out):
     for _, answers in timed:
         for label in answers[0]:
             ours = results.fits(next(entries)).values
-            gaps += [
-                max(abs(ours[m][r] - x) for m, x in answer[label].items()) for r, answer in enumerate(answers)
-            ]
+            gaps += [max(abs(ours[m][r] - x) for m, x in answer[label].items()) for r, answer in enumerate(answers)]
     return sum(seconds for seconds, _ in timed) * run.study.replicates / cpu_count(), np.array(gaps)
 
 

@@ -9,11 +9,7 @@ from importlib import import_module
 
 def duration(seconds):
     return (
-        f"{seconds * 1000:.3g} ms"
-        if seconds < 0.9995
-        else f"{seconds:.3g} s"
-        if seconds < 100
-        else f"{seconds:,.0f} s"
+        f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
     )
 
 

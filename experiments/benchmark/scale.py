@@ -27,9 +27,7 @@ def cox(X, y, a):
 
 def study(replicates):
     with tempfile.TemporaryDirectory() as out:
-        simstudy.run(
-            "li_cox", scenarios="weibull", n=100, censoring=0.25, replicates=replicates, out=out, n_jobs=1
-        )
+        simstudy.run("li_cox", scenarios="weibull", n=100, censoring=0.25, replicates=replicates, out=out, n_jobs=1)
 
 
 CASES = {

@@ -31,7 +31,7 @@ def accuracy_covers(sample, model):
 
 def _true_accuracy(sample, kind):
     new = sample.scenario.truth.population(NEW_SUBJECTS)
-    X = sample.scenario.covariates.matrix(new.columns)
+    X = sample.scenario.covariates.matrix(new.columns, NEW_SUBJECTS)
     y = simstudy.survival_target(new.time, new.event)
     model = kind().fit(sample.X, sample.y)
     null = kind().fit(sample.X[:, :0], sample.y)

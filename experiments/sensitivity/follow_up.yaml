@@ -6,8 +6,8 @@ n: 100
 censoring: [0, 0.5]
 sweep: {rho2: [null, 0.5]}
 methods:
-  Cox: {defaults: [CoxPH], measures: [r2, l2]}
-  Cox cut: {defaults: [CoxPH], measures: [r2, l2], accuracy_horizon: last}
-  Threshold: {defaults: [Threshold], measures: [r2, l2]}
-  Threshold cut: {defaults: [Threshold], measures: [r2, l2], accuracy_horizon: last}
+  Cox: {defaults: [CoxPH], scoring: in_sample, measures: [r2, l2]}
+  Cox cut: {defaults: [CoxPH], scoring: in_sample, measures: [r2, l2], accuracy_horizon: last}
+  Threshold: {defaults: [Threshold], scoring: in_sample, measures: [r2, l2]}
+  Threshold cut: {defaults: [Threshold], scoring: in_sample, measures: [r2, l2], accuracy_horizon: last}
 large_sample: [Cox, Cox cut, Threshold, Threshold cut]

@@ -10,13 +10,13 @@ from simstudy.errors import InputError
 
 
 def list_command(arguments: Namespace) -> None:
-    groups = {"study": "Studies", "scenario": "Scenarios", "method": "Methods", "figure": "Figures"}
+    groups = {"study": "Studies", "scenario": "Scenarios", "method": "Methods", "paper": "Papers", "figure": "Figures"}
     for group, title in groups.items():
         configs = {name: read(path) for name, path in built_in(group).items()}
         rows = [
             (
                 name,
-                (config.get("title") or config["description"])
+                (config.get("title") or config.get("citation") or config["description"])
                 + " (assumed)" * (config.get("origin") == "assumed"),
             )
             for name, config in configs.items()

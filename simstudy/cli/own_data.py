@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from simstudy.cli.terminal import say, show_rows
+from simstudy.config.vocabulary import word
 from simstudy.errors import InputError, check_choice
 from simstudy.files import check_replaceable, to_json, write_bytes, write_csv
 from simstudy.own_data.accuracy import compare_models
@@ -20,17 +21,17 @@ from simstudy.own_data.recommender import is_rule_file, load_rule
 from simstudy.own_data.rule import RuleEvaluation, evaluate_rule
 from simstudy.own_data.scoring import MEASURES
 from simstudy.own_data.verdict import decimals
-from simstudy.report.labels import measure_name
-from simstudy.report.tables import interval
+from simstudy.report.formatting import interval
+from simstudy.report.ownership import is_own
 
 _RECOMMENDATIONS_HEADER = re.compile(rb"(line|row),recommendation,score,")
 
 
 def accuracy_command(arguments: Namespace) -> None:
-    from simstudy.report.residual_plot import draw_residuals
-    from simstudy.report.style import is_own_picture, render
+    from simstudy.report.plots.residuals import draw_residuals
+    from simstudy.report.plots.style import render
 
-    plot = _output(arguments, arguments.plot, "cox-snell.png", is_own_picture)
+    plot = _output(arguments, arguments.plot, "cox-snell.png", is_own)
     check_choice("plot format", plot.suffix.lower(), (".png", ".pdf"))
     options = {key: getattr(arguments, key) for key in ("predicted", "folds", "bootstrap")}
     comparison = compare_models(**data_options(arguments), models=_names(arguments.models.lower()), **options)
@@ -40,9 +41,7 @@ def accuracy_command(arguments: Namespace) -> None:
         print(to_json({name: result | facts for name, result in comparison.models.items()}), end="")
     else:
         _show_accuracy(arguments, comparison.models)
-    model_notes = [
-        f"{name}: {note}" for name, result in comparison.models.items() for note in result["notes"]
-    ]
+    model_notes = [f"{name}: {note}" for name, result in comparison.models.items() for note in result["notes"]]
     _show_notes(comparison.notes + model_notes, arguments.json)
     if comparison.residuals:
         write_bytes(plot, render(draw_residuals(comparison.residuals), plot.suffix[1:].lower()))
@@ -56,12 +55,10 @@ def _show_accuracy(arguments: Namespace, models: dict[str, dict[str, Any]]) -> N
     ]
     title = "Accuracy"
     if arguments.covariates:
-        title = (
-            f"{arguments.folds}-fold cross-validated accuracy" if arguments.folds else "In-sample accuracy"
-        )
+        title = f"{arguments.folds}-fold cross-validated accuracy" if arguments.folds else "In-sample accuracy"
     if arguments.bootstrap:
         title += ", with 95% intervals"
-    show_rows(title, ["Model", *map(measure_name, MEASURES)], rows)
+    show_rows(title, ["Model", *(word(measure).title for measure in MEASURES)], rows)
 
 
 def rule_command(arguments: Namespace) -> None:
@@ -70,9 +67,7 @@ def rule_command(arguments: Namespace) -> None:
         raise InputError("--save and --output name the same file.")
     with suppress(ValueError, TypeError):  # otherwise it names a column
         arguments.propensity = float(arguments.propensity)
-    options = {
-        key: getattr(arguments, key) for key in ("treatment", "propensity", "method", "scale", "folds")
-    }
+    options = {key: getattr(arguments, key) for key in ("treatment", "propensity", "method", "scale", "folds")}
     result = evaluate_rule(**data_options(arguments), **options)
     say(f"{result.verdict}\n", "bold", stderr=arguments.json)
     _introduce(arguments, result.data)
@@ -81,9 +76,7 @@ def rule_command(arguments: Namespace) -> None:
     else:
         _show_rule(arguments, result)
     _show_notes(result.notes, arguments.json)
-    _write_recommendations(
-        output, result.recommendations.join(result.data.table, rsuffix=" (data)"), arguments.json
-    )
+    _write_recommendations(output, result.recommendations.join(result.data.table, rsuffix=" (data)"), arguments.json)
     if arguments.save:
         result.rule.save(arguments.save)
         say(f"Saved rule: {arguments.save}", stderr=arguments.json)
@@ -102,9 +95,7 @@ def recommend_command(arguments: Namespace) -> None:
 
 def _show_rule(arguments: Namespace, result: RuleEvaluation) -> None:
     source = "estimated" if arguments.propensity is None else "given"
-    say(
-        f"Chance of {result.rule.treatment} = {result.arms[1]}: {result.mean_propensity:.2f} on average ({source})."
-    )
+    say(f"Chance of {result.rule.treatment} = {result.arms[1]}: {result.mean_propensity:.2f} on average ({source}).")
     if result.tailoring_helps:
         _show_description(f"The rule for {result.rule.treatment}", result.description)
 
@@ -119,9 +110,7 @@ def _show_rule(arguments: Namespace, result: RuleEvaluation) -> None:
     show_rows(title, ["Policy", "Value", "The rule's gain"], rows)
 
     if not result.tailoring_helps and arguments.exploratory:
-        _show_description(
-            "Exploratory, and not for treating patients: the learnt rule", result.learnt_description
-        )
+        _show_description("Exploratory, and not for treating patients: the learnt rule", result.learnt_description)
     elif not result.tailoring_helps:
         say("\nThe learnt rule is exploratory, and may be only noise. --exploratory prints it.")
 
@@ -166,7 +155,7 @@ def data_options(arguments: Namespace) -> dict[str, Any]:
         "time": arguments.time or dates,
         "covariates": _names(arguments.covariates),
         "categorical": _names(arguments.categorical),
-        **{key: getattr(arguments, key) for key in ("event", "horizon", "event_value", "seed")},
+        **{key: getattr(arguments, key) for key in ("event", "horizon", "event_value", "seed") if key in arguments},
         **_reading_options(arguments),
     }
 
@@ -180,11 +169,11 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _output(arguments: Namespace, given: str | None, ending: str, is_own: Callable[[bytes], bool]) -> Path:
+def _output(arguments: Namespace, given: str | None, ending: str, is_ours: Callable[[bytes], bool]) -> Path:
     path = Path(given or f"{Path(arguments.file).stem}-{ending}")
     if path.exists() and Path(arguments.file).exists() and path.samefile(arguments.file):
         raise InputError(f"Cannot write to {path}: it is the data file itself.")
-    check_replaceable(path, is_own)
+    check_replaceable(path, is_ours)
     return path
 
 

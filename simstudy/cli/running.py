@@ -1,25 +1,34 @@
 """`reproduce`, `run`, `report` and `replay`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from simstudy import api
+from simstudy.cli.configs import show_config
 from simstudy.cli.terminal import say, show_rows, show_table
 from simstudy.config.overrides import parse_overrides
 from simstudy.engine.replaying import replay
-from simstudy.engine.results import Results
 from simstudy.errors import InputError
 from simstudy.files import write_csv
-from simstudy.report import tables
-from simstudy.report.claims import tally
+from simstudy.report.claims import wording
+from simstudy.report.results import Results
+from simstudy.report.tables import Tables
+from simstudy.report.words import departure_note
+from simstudy.reproduction import reproduce
+
+_MOST_PROBLEMS = 10
+_MOST_FURTHER_ROWS = 40
 
 
 def reproduce_command(arguments: Namespace) -> None:
-    names = [word for word in arguments.words if "=" not in word]
-    report = api.reproduce(*names, **parse_overrides(word for word in arguments.words if "=" in word))
+    names = [word for word in arguments.words if "=" not in word and not word.startswith("~")]
+    overrides = parse_overrides(word for word in arguments.words if word not in names)
+    report = reproduce(*names, **{"alternatives": arguments.alternatives} | overrides)
     for results in report.studies:
-        failures = tables.problems(results).query("Status == 'failed'")
-        show_table(f"Failed fits in {results.name}", failures, most=10)
+        problems = Tables(results).problems()
+        failures = [row for row in problems.rows if row[1] == "failed"]
+        show_table(replace(problems, title=f"Failed fits in {results.name}", rows=failures), _MOST_PROBLEMS)
     _close(report)
     if report.figures:
         say(f"Figures: {', '.join(path.stem for path in report.figures)} in {report.figures[0].parent}")
@@ -27,25 +36,26 @@ def reproduce_command(arguments: Namespace) -> None:
 
 
 def run_command(arguments: Namespace) -> None:
-    report = api.run_study(arguments.study, parse_overrides(arguments.overrides))
+    overrides = parse_overrides(arguments.overrides)
+    if arguments.cfg:
+        return show_config(arguments.study, overrides, arguments.resolve)
+    report = api.run_study(arguments.study, overrides)
     (results,) = report.studies
-    show_table(f"{results.name}: means, with Monte Carlo standard errors", tables.overview(results))
-    show_table("Against the truth", tables.estimates(results), most=40)
-    show_table("Paired differences", tables.differences(results), most=40)
-    show_table("Failed and flagged fits", tables.problems(results), most=10)
-    if results.study["primary"] not in (None, results.primary):
-        say(
-            f"\nNo method returns '{results.study['primary']}', so the primary measure is {results.primary}.",
-            "yellow",
-        )
-    _note_imprecise_cells(results)
+    tables = Tables(results)
+    first, *further = tables.means()
+    show_table(replace(first, title=f"{results.name}: means, with Monte Carlo standard errors"))
+    for table in (*further, *tables.performance(), tables.differences()):
+        show_table(table, _MOST_FURTHER_ROWS)
+    show_table(tables.problems(), _MOST_PROBLEMS)
+    _show_cautions(results, has_claims=bool(report.judgements))
     _close(report)
-    say(f"Computed {report.computed:,} new fits. Tables and plots: {results.folder}")
+    retried = f" Tried {report.retried:,} failed fits again." * bool(report.retried)
+    say(f"Computed {report.computed:,} new fits.{retried} Tables and plots: {results.folder}")
     report.check()
 
 
 def report_command(arguments: Namespace) -> None:
-    _close(api.build_report(arguments.folder))
+    _close(api.build_report(arguments.source, **parse_overrides(arguments.overrides)))
 
 
 def replay_command(arguments: Namespace) -> None:
@@ -63,16 +73,18 @@ def replay_command(arguments: Namespace) -> None:
         say(f"\nData: {arguments.save}")
 
 
-def _note_imprecise_cells(results: Results) -> None:
-    if target := results.study["target_mcse"]:
-        summary = results.summary()
-        if short := int((summary.loc[summary["measure"] == results.primary, "mcse"] > target).sum()):
-            say(f"\n{short} means reached max_replicates before target_mcse={target:g}.", "yellow")
+def _show_cautions(results: Results, has_claims: bool) -> None:
+    study = results.study
+    if study["primary"] not in (None, results.primary):
+        say(f"\nNo method returns '{study['primary']}', so the primary measure is {results.primary}.", "yellow")
+    capped = sum(cell["replicates"] >= study["max_replicates"] for cell in results.manifest["cells"])
+    if study["target_mcse"] and capped:
+        say(f"\n{capped} cells reached max_replicates, and may be less precise than target_mcse asks.", "yellow")
+    if departure_note(results) and not has_claims:
+        say(f"\n{departure_note(results)}", "yellow")
 
 
 def _close(report: api.Report) -> None:
-    if len(report.claims):
-        show_table(f"Claims: {tally(report.claims)}", tables.verdicts(report.claims))
-        if report.claims["assumed"].any():
-            say("  * rests on an assumption about the scenario", "dim")
+    for table in (*wording.published_tables(report.judgements), *wording.verdict_tables(report.judgements)):
+        show_table(table)
     say(f"\nReport: {report.page}")

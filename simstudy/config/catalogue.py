@@ -1,6 +1,8 @@
-"""Finding and reading the configs of a group: scenario, method, study or figure."""
+"""Finding and reading the configs of a group: scenario, method, study, figure or paper."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,8 @@ from simstudy.errors import InputError, UnknownNameError
 
 BUILT_IN = Path(str(files("simstudy.conf"))).resolve()
 MAX_BYTES = 1_000_000
+MAX_VALUES = 100_000  # once YAML's aliases are expanded
 SUFFIXES = (".yaml", ".yml")
-
-_NOT_INHERITED = ("name", "title", "origin", "claims")
 
 Config = dict[str, Any]
 
@@ -54,53 +55,31 @@ def read(path: Path) -> Config:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than a config may be ({MAX_BYTES:,} bytes).")
     try:
-        config = OmegaConf.to_container(OmegaConf.create(path.read_text(encoding="utf-8-sig")))
+        config = _parse(path.read_text(encoding="utf-8-sig"))
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply, or has an alias inside its own anchor.") from None
+    except InputError as error:
+        raise InputError(f"{path} {error}") from None
     except (yaml.YAMLError, OmegaConfBaseException, UnicodeError, AssertionError) as error:
         raise InputError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None
     if not isinstance(config, dict):
         raise InputError(f"{path} must hold keys and values, not a list.")
-    return config  # type: ignore[return-value]
+    return deepcopy(config)
 
 
-def load(
-    group: str,
-    source: str | Config,
-    folders: list[Path],
-    within: tuple[Path, ...] = (),
-    also: Sequence[str] = (),
-) -> Config:
-    """A named or inline config, merged over those in its Hydra `defaults` list.
-
-    The folder of each user file joins `folders`, where later names and plug-ins are looked for.
-    """
-    if isinstance(source, str):
-        path = find(group, source, folders, within, also)
-        if not is_built_in(path) and path.parent not in folders:
-            folders.insert(0, path.parent)
-        source, within = read(path), (*within, path)
-    own = {key: value for key, value in source.items() if key != "defaults"}
-    defaults = source.get("defaults") or []
-    if not isinstance(defaults, list) or not all(isinstance(entry, str) for entry in defaults):
-        raise InputError(
-            f"`defaults` must be a list of {group} names, such as [{next(iter(built_in(group)))}]."
-        )
-    config: Config = {}
-    for entry in defaults if "_self_" in defaults else [*defaults, "_self_"]:
-        parent = own if entry == "_self_" else load(group, entry.partition("@")[0], folders, within)
-        config = merged(config, parent if entry == "_self_" else _heritable(parent, own))
-    return config
+@lru_cache(128)
+def _parse(text: str) -> Any:
+    if "&" in text and _expanded_size(yaml.compose(text, yaml.SafeLoader), {}) > MAX_VALUES:
+        raise InputError(f"has aliases that expand to more than {MAX_VALUES:,} values.")
+    return OmegaConf.to_container(OmegaConf.create(text))
 
 
-def _heritable(parent: Config, child: Config) -> Config:
-    """A parent's name, origin and claims are its own, and its law's parameters do not fit another law."""
-
-    def replaced(key: str) -> bool:
-        new = child.get(key)
-        if key in ("survival", "censoring") and isinstance(new, dict):
-            return "_target_" in new or new.get("law", None) not in (None, merged(parent[key], {}).get("law"))
-        return key in ("scenarios", "methods") and new is not None
-
-    return {k: v for k, v in parent.items() if k not in _NOT_INHERITED and not replaced(k)}
+def _expanded_size(node: Any, sizes: dict[int, int]) -> int:
+    if id(node) not in sizes:
+        children = node.value if isinstance(node, yaml.CollectionNode) else []
+        values = (child[1] if isinstance(child, tuple) else child for child in children)
+        sizes[id(node)] = 1 + sum(_expanded_size(value, sizes) for value in values)
+    return sizes[id(node)]
 
 
 def merged(base: Any, update: Any) -> Any:
@@ -111,13 +90,15 @@ def merged(base: Any, update: Any) -> Any:
     return {key: merged(base.get(key), update[key] if key in update else base[key]) for key in base | update}
 
 
-def resolved(config: Config) -> Config:
-    """With `${key}` interpolations filled in from the same config."""
+def interpolated(config: Config, context: Config) -> Config:
+    """With each `${key}` filled in from the config itself or, where it has no such key, from the context."""
     if "${" not in repr(config):
         return config
     try:
-        return OmegaConf.to_container(OmegaConf.create(config), resolve=True)  # type: ignore[return-value]
-    except OmegaConfBaseException as error:
+        whole = OmegaConf.create(context | config)
+        values = {key: whole[key] for key in config}
+        return {k: OmegaConf.to_container(v, resolve=True) if OmegaConf.is_config(v) else v for k, v in values.items()}
+    except (OmegaConfBaseException, RecursionError) as error:
         raise InputError(f"Cannot fill in an interpolation: {str(error).splitlines()[0]}.") from None
 
 

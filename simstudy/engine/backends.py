@@ -1,98 +1,137 @@
-"""Where tasks run: in this process, in joblib's worker processes, or on a Dask cluster."""
+"""Where tasks run: in this process and its workers, or on a Dask cluster."""
 
 import os
+import pickle
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Protocol
 
+from simstudy.config.specs import MemberSpec
 from simstudy.config.study import Study
-from simstudy.engine.task import Outcome, Task, run_task, thread_controller
 from simstudy.errors import InputError
+
+WORTH_WORKERS_SECONDS = 5.0  # of work that is left; a worker needs a second or two to start
+_TASKS_A_WORKER = 2
 
 
 class Backend(Protocol):
     deaths: tuple[type[BaseException], ...]  # what a future raises when its worker died
 
-    def capacity(self) -> int:
-        """How many tasks to keep in flight."""
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether tasks run in other processes, which leaves this one free."""
 
-    def start(self) -> None:
-        """Begin loading, since work is coming."""
+    def admit(self, members: Sequence[MemberSpec]) -> None:
+        """Get ready to run these scenarios and methods."""
 
-    def submit(self, task: Task) -> "Future[Outcome]": ...
+    def capacity(self, seconds_left: float) -> int:
+        """How many tasks to keep in flight, given an estimate of the work that is left."""
+
+    def submit(self, function: Callable[..., Any], argument: Any) -> Future: ...
 
     def close(self) -> None: ...
 
 
 @contextmanager
 def open_backend(study: Study) -> Iterator[Backend]:
-    from joblib import cpu_count
-
-    jobs = study.n_jobs or cpu_count()
-    backend = Cluster(study.address) if study.address else Processes(jobs) if jobs > 1 else InProcess()
+    backend = Cluster(study.address) if study.address else Local(study.n_jobs, study.timeout is not None)
     try:
         yield backend
     finally:
         backend.close()
 
 
-class InProcess:
-    deaths: tuple[type[BaseException], ...] = ()
+class Local:
+    """Unless `jobs` is given, workers start only when enough work is left, and this process works meanwhile.
 
-    def capacity(self) -> int:
-        return 1
+    Users' code is kept out of this process if there are several cores, so that a crash ends only its fit.
+    """
 
-    def start(self) -> None:
-        pass
-
-    def submit(self, task: Task) -> "Future[Outcome]":
-        future: Future[Outcome] = Future()
-        future.set_result(run_task(task))
-        return future
-
-    def close(self) -> None:
-        pass
-
-
-class Processes:
-    """joblib's process pool, started on the first task and again after a worker dies."""
-
-    def __init__(self, jobs: int) -> None:
+    def __init__(self, jobs: int | None, has_timeout: bool) -> None:
+        from joblib import cpu_count
         from joblib.externals.loky import BrokenProcessPool
 
-        self.jobs = jobs
         self.deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
-        self._pool: Any = None
+        self._is_asked = jobs is not None or has_timeout
+        self._jobs = jobs or cpu_count()
+        self._works_here = not has_timeout and jobs in (None, 1)
+        self._workers: list[_Worker] = []
+        self._modules: set[str] = set()
 
-    def capacity(self) -> int:
-        return 2 * self.jobs
+    @property
+    def is_elsewhere(self) -> bool:
+        return not self._works_here or bool(self._ready())
 
-    def start(self) -> None:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        if self._pool is None:
-            one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-            self._pool = ProcessPoolExecutor(
-                self.jobs, initializer=_start, initargs=(os.getpid(),), env=one_thread
-            )
-            self._pool.submit(int)  # the pool spawns its workers on the first call
-
-    def submit(self, task: Task) -> "Future[Outcome]":
-        self.start()
+    def admit(self, members: Sequence[MemberSpec]) -> None:
+        self._modules |= {module for member in members for module in member.code.own_modules}
+        if self._works_here and self._jobs == 1:
+            return
         try:
-            return self._pool.submit(run_task, task)
+            _pack(members)
+        except InputError:
+            if self._is_asked:
+                raise
+            self._jobs = 1
+            return
+        self._works_here &= not any(member.code.is_users for member in members)
+
+    def capacity(self, seconds_left: float) -> int:
+        if not self._works_here or self._jobs > 1:
+            is_worth_it = self._is_asked or seconds_left > WORTH_WORKERS_SECONDS
+            wanted = self._jobs if is_worth_it else int(not self._works_here)
+            self._workers += [_Worker(self._modules) for _ in range(len(self._workers), wanted)]
+        return max(_TASKS_A_WORKER * len(self._ready()), 1)
+
+    def _ready(self) -> list["_Worker"]:
+        return [worker for worker in self._workers if worker.started.done()]
+
+    def submit(self, function: Callable[..., Any], argument: Any) -> Future:
+        self.capacity(0)
+        if self._works_here and not self._ready():
+            future: Future = Future()
+            future.set_result(function(argument))
+            return future
+        worker = min(self._ready() or self._workers, key=lambda worker: worker.pending)
+        try:
+            return worker.submit(function, argument)
         except self.deaths:
-            self.close()
-            return self.submit(task)
+            worker.close()
+            self._workers[self._workers.index(worker)] = _Worker(self._modules)
+            return self.submit(function, argument)
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown(kill_workers=True)
-            self._pool = None
+        while self._workers:
+            self._workers.pop().close()
+
+
+class _Worker:
+    """One process of joblib's loky. Its `Parallel` gives up everything when a worker dies; an executor need not."""
+
+    def __init__(self, modules: set[str]) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+        self._pool = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=one_thread)
+        self._futures: list[Future] = []
+        self.started = self._pool.submit(_load, sorted(modules))
+
+    @property
+    def pending(self) -> int:
+        self._futures = [future for future in self._futures if not future.done()]
+        return len(self._futures)
+
+    def submit(self, function: Callable[..., Any], argument: Any) -> Future:
+        self._futures.append(self._pool.submit(function, argument))
+        return self._futures[-1]
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)  # which finds its children with psutil
 
 
 def _start(driver: int) -> None:
@@ -105,20 +144,30 @@ def _start(driver: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    thread_controller()
+
+
+def _load(modules: list[str]) -> None:
+    for name in ("simstudy.engine.task", *modules):
+        with suppress(ImportError):  # it was a name within a module
+            import_module(name)
+
+
+def _pack(members: Sequence[MemberSpec]) -> list[bytes]:
+    """Done now, so that an object which cannot travel is refused before anything runs."""
+    return [member.code.packed_objects for member in members]
 
 
 class Cluster:
     """Dask's own futures. Results return to the driver, so workers need no shared disk."""
+
+    is_elsewhere = True
 
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client, KilledWorker
             from distributed.comm import get_address_host_port
         except ImportError:
-            raise InputError(
-                'backend=dask needs the cluster extra: pip install ".[cluster]" in a clone.'
-            ) from None
+            raise InputError('backend=dask needs the cluster extra: pip install ".[cluster]" in a clone.') from None
         try:
             get_address_host_port(address)  # the client would hang on a malformed one
             self._client = Client(address, set_as_default=False, timeout=15)
@@ -126,19 +175,33 @@ class Cluster:
             raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
         self._executor = self._client.get_executor(pure=False)
         self.deaths: tuple[type[BaseException], ...] = (KilledWorker,)
-        self._workers, self._counted = 1, -float("inf")
+        self._workers = 1
+        self._counted = -float("inf")
 
-    def capacity(self) -> int:
+    def admit(self, members: Sequence[MemberSpec]) -> None:
+        _pack(members)
+        found = {
+            "scheduler": self._client.run_on_scheduler(find_spec, "simstudy"),
+            **self._client.run(find_spec, "simstudy"),
+        }
+        if None in found.values():
+            raise InputError("simstudy must be installed on the Dask scheduler and on every worker, but is not.")
+
+    def capacity(self, seconds_left: float) -> int:
         if time.monotonic() - self._counted > 2:
-            self._workers, self._counted = len(self._client.nthreads()), time.monotonic()
-        return 2 * max(self._workers, 1)
+            self._workers = len(self._client.nthreads())
+            self._counted = time.monotonic()
+        return _TASKS_A_WORKER * max(self._workers, 1)
 
-    def start(self) -> None:
-        pass
-
-    def submit(self, task: Task) -> "Future[Outcome]":
-        return self._executor.submit(run_task, task)
+    def submit(self, function: Callable[..., Any], argument: Any) -> Future:
+        # As bytes, the task is opened only where it runs, and Dask does not look inside it.
+        return self._executor.submit(_call, pickle.dumps((function, argument)))
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
         self._client.close()
+
+
+def _call(task: bytes) -> Any:
+    function, argument = pickle.loads(task)
+    return function(argument)

@@ -1,67 +1,34 @@
 """Expanding a study into cells: one scenario at one sample size, censoring rate and set of swept values."""
 
-import math
-from collections.abc import Iterator
-from copy import deepcopy
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
+import json
+from dataclasses import dataclass
 from typing import Any
 
+from simstudy.config import sweeping
 from simstudy.config.catalogue import Config
-from simstudy.config.overrides import set_path, set_scenario_key
-from simstudy.config.plugins import Code
-from simstudy.config.study import KEYS, Request, Study
-from simstudy.engine.fingerprint import config_digest
-from simstudy.errors import InputError, UnknownNameError
-from simstudy.scenarios.schema import check_layout
+from simstudy.config.request import Request, Variant
+from simstudy.config.resampling import read_rows, rows_digest
+from simstudy.config.specs import DataSpec, MemberSpec, MethodSpec, ScenarioSpec
+from simstudy.config.study import Study
+from simstudy.digests import digest
+from simstudy.errors import InputError
+from simstudy.plugins.code import Fingerprint
+from simstudy.scenarios.schema import DESCRIPTIVE_KEYS, check_layout
 
 MAX_CELLS = 10_000
 MAX_FITS = 1_000_000_000
 LARGE_SAMPLE = 2**17
-_COLUMNS = (
-    "scenario",
-    "method",
-    "measure",
-    "value",
-    "status",
-    "reason",
-    "replicate",
-    "mean",
-    "sd",
-    "mcse",
-    "truth",
-)
 
-
-@dataclass(frozen=True)
-class Data:
-    """How to draw samples. With `population`, there is one: large, evenly spread and uncensored."""
-
-    scenario: Config
-    n: int
-    censoring: float | None
-    seed: int
-    code: str
-    population: bool = False
-
-    @cached_property
-    def key(self) -> str:
-        return config_digest(self.scenario, self.n, self.censoring, self.seed, self.code, self.population)
-
-
-@dataclass(frozen=True)
-class Method:
-    label: str
-    config: Config
-    key: str
+# The modules that draw samples and that run methods. Their imports decide which parts of simstudy count.
+_DRAWING = "simstudy.scenarios.calibration"
+_FITTING = ("simstudy.engine.fitting", "simstudy.methods.binding")
 
 
 @dataclass(frozen=True)
 class Cell:
     labels: dict[str, Any]
-    data: Data
-    methods: tuple[Method, ...]
+    data: DataSpec
+    methods: tuple[MethodSpec, ...]
     limit: "Cell | None" = None  # where the methods' large-sample values come from
 
 
@@ -69,101 +36,82 @@ class Cell:
 class Plan:
     request: Request
     cells: list[Cell]
-    code: Code
 
     @property
     def study(self) -> Study:
         return self.request.study
 
+    @property
+    def members(self) -> list[MemberSpec]:
+        each = (member for cell in self.cells for member in (cell.data.scenario, *cell.methods))
+        return list({member.key: member for member in each}.values())
+
 
 def make_plan(request: Request) -> Plan:
-    study, codes = request.study, dict[str, Code]()
-    for config in study.scenarios.values():
-        check_layout(config)
-    for key in study.sweep:
-        if not takes_key(study, key):
-            raise UnknownNameError.among("key", key, [*KEYS, *sweepable(study)])
-    sweeps = {name: [key for key in study.sweep if _apply(study, name, key)] for name in study.scenarios}
-    settings = sum(math.prod(len(study.sweep[key]) for key in keys) for keys in sweeps.values())
-    _check_size(study, settings * len(study.n) * len(study.censoring))
-
-    def code_digest(config: Config) -> str:
-        targets = {key: part for key, part in config.items() if "_target_" in f"{key}{part}"}
-        if repr(targets) not in codes:
-            codes[repr(targets)] = Code.collect(targets, request.folders, request.objects)
-        return codes[repr(targets)].digest
-
-    cells: list[Cell] = []
-    for name, keys in sweeps.items():
-        for values in product(*(study.sweep[key] for key in keys)):
-            scenario, configs = deepcopy(study.scenarios[name]), deepcopy(study.methods)
-            for key, value in zip(keys, values):
-                _apply(study, name, key, value, scenario, configs)
-            _check_solved_is_free(scenario, keys)
-            methods = tuple(Method(k, c, config_digest(c, k, code_digest(c))) for k, c in configs.items())
-            swept = dict.fromkeys(study.sweep) | dict(zip(keys, map(_as_label, values)))
-            cells += _cells(study, Data(scenario, 0, None, study.seed, code_digest(scenario)), methods, swept)
-    code = Code()
-    for part in codes.values():
-        code |= part
-    return Plan(request, cells, code)
+    for variant in request.variants:
+        sweeping.check_sweep(variant)
+    _check_size(request.study, sum(map(sweeping.count_settings, request.variants)))
+    cells = []
+    for variant in request.variants:
+        specs = _Specs(request, variant)
+        cells += [_cell(variant.study, setting, specs) for setting in sweeping.settings(variant)]
+    plan = Plan(request, cells)
+    _check_keys_matter(plan)
+    return plan
 
 
-def _cells(study: Study, data: Data, methods: tuple[Method, ...], swept: dict[str, Any]) -> Iterator[Cell]:
+def _cell(study: Study, setting: sweeping.Setting, specs: "_Specs") -> Cell:
+    scenario = specs.scenario(setting.scenario)
+    methods = tuple(specs.method(label, config) for label, config in setting.methods.items())
     large = tuple(method for method in methods if method.label in study.large_sample)
-    population = replace(data, n=LARGE_SAMPLE, censoring=0.0, seed=0, population=True)
-    for n, rate in product(study.n, study.censoring):
-        labels = {"scenario": data.scenario["name"], "n": n, "censoring": rate, **swept}
-        yield Cell(
-            labels,
-            replace(data, n=n, censoring=rate),
-            methods,
-            Cell({}, population, large) if large else None,
-        )
+    limit = Cell({}, DataSpec(scenario, LARGE_SAMPLE, None, 0, population=True), large) if large else None
+    return Cell(
+        setting.labels, DataSpec(scenario, setting.labels["n"], setting.labels["censoring"], study.seed), methods, limit
+    )
 
 
-def takes_key(study: Study, key: str) -> bool:
-    """Whether an override of this key means anything to the study."""
-    return key in KEYS or any(_apply(study, name, key) for name in study.scenarios)
+class _Specs:
+    """Makes each distinct spec once."""
 
+    def __init__(self, request: Request, variant: Variant) -> None:
+        self._codebase = request.codebase
+        self._folders = variant.folders
+        self._made: dict[str, Any] = {}
+        self._rows: dict[str, tuple[dict[str, Any], Fingerprint]] = {}
 
-def sweepable(study: Study) -> list[str]:
-    parameters = [key for config in study.scenarios.values() for key in config.get("parameters") or {}]
-    examples = [f"method.{label}.SETTING" for label in list(study.methods)[:1]]
-    return [*dict.fromkeys(parameters), "rho2", "horizon", "scenario.KEY", *examples]
+    def scenario(self, config: Config) -> ScenarioSpec:
+        text = json.dumps(config)
+        if text not in self._made:
+            check_layout(config)
+            name = config["name"]
+            effective = {key: config[key] for key in sorted(config) if key not in DESCRIPTIVE_KEYS}
+            code = self._codebase.code(effective, self._folders["scenario", name])
+            rows, data_file = self._resampled(name, config.get("resample"))
+            fingerprint = self._codebase.fingerprint(code, _DRAWING) | data_file
+            self._made[text] = ScenarioSpec(name, config, code, fingerprint, digest(effective, fingerprint), rows)
+        return self._made[text]
 
+    def _resampled(self, name: str, config: Config | None) -> tuple[dict[str, Any], Fingerprint]:
+        if config is None:
+            return {}, {}
+        text = json.dumps([name, config])
+        if text not in self._rows:
+            rows = read_rows(config, self._folders["scenario", name])
+            self._rows[text] = rows, {str(config["file"]): rows_digest(rows)}
+        return self._rows[text]
 
-def _apply(
-    study: Study, name: str, key: str, value: Any = None, scenario: Config | None = None, methods: Any = None
-) -> bool:
-    """Set a swept key in one scenario or in the methods, and say whether it applies. By default, on copies."""
-    if key in _COLUMNS:
-        raise InputError(
-            f"'{key}' is a column of the results, not a key. To choose, write methods= or scenarios=."
-        )
-    scenario, methods = scenario or deepcopy(study.scenarios[name]), methods or deepcopy(study.methods)
-    group, *path = key.split(".")
-    if group in ("method", "methods") and path:
-        for label in methods:
-            if key.startswith(prefix := f"{group}.{label}."):
-                set_path(methods[label], key.removeprefix(prefix).split("."), value)
-                return True
-        for config in methods.values() if len(path) == 1 else ():
-            config[path[0]] = value
-        return len(path) == 1
-    if group in ("scenario", "scenarios") and path:
-        if path[0] in study.scenarios and path[1:]:
-            return path[0] == name and set_scenario_key(scenario, ".".join(path[1:]), value)
-        key = ".".join(path)
-    return set_scenario_key(scenario, key, value)
+    def method(self, label: str, config: Config) -> MethodSpec:
+        from simstudy.methods.binding import adapter_for, resolve, takes_setting
 
-
-def _check_solved_is_free(scenario: Config, keys: list[str]) -> None:
-    solved = (scenario.get("solve") or {}).get("parameter")
-    if scenario.get("rho2") is not None and any(key.rpartition(".")[2] == solved for key in keys):
-        raise InputError(
-            f"Scenario '{scenario['name']}' solves {solved} for ρ². To set it yourself, add rho2=null."
-        )
+        text = json.dumps([label, config])
+        if text not in self._made:
+            code = self._codebase.code(config, self._folders["method", label])
+            with code.importing():
+                target = resolve(label, code.fill(config))[0]
+            effective = {k: config[k] for k in sorted(config) if k != "description" or takes_setting(target, k)}
+            fingerprint = self._codebase.fingerprint(code, *_FITTING, adapter_for(label, target).__module__)
+            self._made[text] = MethodSpec(label, config, code, fingerprint, digest(label, effective, fingerprint))
+        return self._made[text]
 
 
 def _check_size(study: Study, cells: int) -> None:
@@ -174,5 +122,16 @@ def _check_size(study: Study, cells: int) -> None:
         )
 
 
-def _as_label(value: Any) -> Any:
-    return str(value) if isinstance(value, list | dict) else value
+def _check_keys_matter(plan: Plan) -> None:
+    """Refuse a sweep whose cells would differ only in their labels."""
+    if not any("parameters" in member.code.names for member in plan.members):
+        unused = set.intersection(*(set(sweeping.unused_parameters(variant)) for variant in plan.request.variants))
+        if unused:
+            raise InputError(f"Setting {min(unused)} would change nothing, because no formula of the scenario uses it.")
+    for key, values in plan.study.sweep.items():
+        work: dict[str, set[tuple[str, ...]]] = {}
+        for cell in plan.cells:
+            others = repr([label for own_key, label in cell.labels.items() if own_key != key])
+            work.setdefault(others, set()).add((cell.data.key, *(method.key for method in cell.methods)))
+        if len(values) > 1 and all(len(kinds) == 1 for kinds in work.values()):
+            raise InputError(f"Sweeping {key} would change nothing: each value gives the same scenario and methods.")

@@ -1,75 +1,95 @@
-"""Solving and checking every cell before anything is simulated."""
+"""Solving and checking a cell before anything is simulated, and finding what is true in it."""
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
-from simstudy.engine.plan import Cell, Plan
-from simstudy.errors import InputError, UnknownNameError
+from simstudy.config.specs import DataSpec, MethodSpec, ScenarioSpec
+from simstudy.errors import InputError
+from simstudy.methods.binding import bind
+from simstudy.scenarios.calibration import at_censoring, at_rho2
+from simstudy.scenarios.scenario import Scenario
+from simstudy.scenarios.terms import listed_terms
 
 MAX_ENTRIES = 500_000_000  # n × covariates
 
-
-def prepare(plan: Plan, cells: list[Cell]) -> dict[str, dict[str, Any]]:
-    """For each cell's data key: its settled scenario, censoring factor and truth."""
-    if not cells:
-        return {}
-    from simstudy.methods.binding import bind
-    from simstudy.scenarios.calibration import calibrated
-
-    plan.code.activate()
-    solved: dict[str, Any] = {}
-    about, measures = {}, list[Any]()
-    for cell in cells:
-        data = cell.data
-        try:
-            if (setting := json.dumps([data.scenario, data.censoring])) not in solved:
-                scenario = calibrated(data.scenario, data.censoring, data.code)
-                _check_sampling(scenario)
-                solved = {
-                    setting: (scenario, scenario.truth.summary(scenario.censoring_factor)),
-                    **dict(list(solved.items())[:15]),
-                }
-        except InputError as error:
-            named = f"'{data.scenario['name']}'" in str(error)
-            raise InputError(
-                str(error) if named else f"Scenario '{data.scenario['name']}': {error}"
-            ) from None
-        except Exception as error:  # a value of the wrong kind, or a fault in the user's own law
-            cause = f"{type(error).__name__}: {error}"
-            raise InputError(
-                f"Scenario '{data.scenario['name']}' cannot be built from its config ({cause})."
-            ) from error
-        scenario, truth = solved[setting]
-        if data.n * len(scenario.covariates.names) > MAX_ENTRIES:
-            raise InputError(f"n × covariates is limited to {MAX_ENTRIES:,}, which n={data.n} exceeds.")
-        measures += [
-            getattr(bind(m.label, m.config, scenario, data.n), "outputs", None) for m in cell.methods
-        ]
-        about[data.key] = {
-            "scenario": scenario.config,
-            "censoring_factor": scenario.censoring_factor,
-            "n": data.n,
-            "seed": data.seed,
-            "truth": truth,
-        }
-    if len(cells) >= len(plan.cells) and None not in measures:
-        check_primary(plan, {name for names in measures for name in names})
-    return about
+Record = dict[str, Any]
 
 
-def _check_sampling(scenario: Any) -> None:
-    """Try the laws on many rows, so that a parameter out of range is found now and not an hour into the run."""
-    rate = scenario.truth.censoring_rate(1.0)
-    subjects = scenario.draw(1_000, np.random.default_rng(0))
-    if np.isnan(rate) or (subjects.time < 0).any():
-        raise InputError("Its laws must give a cumulative hazard that is a number, and rises from 0.")
-    for basis in scenario.config.get("bases") or {}:
-        scenario.terms(basis)
+class Preparer:
+    """Its records are plain data, which are stored beside the results."""
+
+    def __init__(self) -> None:
+        self._records: dict[tuple[str, ...], Record] = {}
+        self._solved = lru_cache(4)(_solved)
+        self._calibrated = lru_cache(16)(lambda spec, rate: at_censoring(self._solved(spec), rate))
+
+    def _scenario(self, data: DataSpec) -> Scenario:
+        with _explained(data.scenario), data.scenario.code.importing():
+            return self._calibrated(data.scenario, data.censoring)
+
+    def data_record(self, data: DataSpec) -> Record:
+        if (data.key,) not in self._records:
+            scenario = self._scenario(data)
+            if data.n * len(scenario.covariates.names) > MAX_ENTRIES:
+                raise InputError(f"n × covariates is limited to {MAX_ENTRIES:,}, which n={data.n} exceeds.")
+            with _explained(data.scenario), data.scenario.code.importing():
+                if data.population:
+                    scenario.truth.check_laws(data.n // 128)
+                else:
+                    scenario.check(data.n)
+                facts = {} if data.population else scenario.facts(data.n)
+            solved = (
+                (data.scenario.config.get("solve") or {}).get("parameter") if data.scenario.config.get("rho2") else None
+            )
+            self._records[data.key,] = {
+                "scenario": data.scenario.config,
+                "solved": {solved: scenario.parameters[solved]} if solved else {},
+                "censoring_factor": scenario.censoring_factor,
+                "n": data.n,
+                "seed": data.seed,
+                "facts": facts,
+                "fingerprint": data.scenario.fingerprint,
+            }
+        return self._records[data.key,]
+
+    def method_record(self, data: DataSpec, spec: MethodSpec) -> Record:
+        if (data.key, spec.key) not in self._records:
+            scenario = self._scenario(data)
+            with spec.code.importing():
+                method = bind(spec.label, spec.code.fill(spec.config), scenario, data.n)
+                estimands = {} if data.population else method.estimands()
+            outputs = method.outputs
+            decisions = [output.decision for output in (outputs or {}).values() if output.decision]
+            self._records[data.key, spec.key] = {
+                "label": spec.label,
+                "config": spec.config,
+                "results": None if outputs is None else [*decisions, *outputs],
+                "estimands": {
+                    name: estimand._asdict() for name, estimand in estimands.items() if name in (outputs or estimands)
+                },
+                "scales": method.scales(),
+                "note": method.note,
+                "fingerprint": spec.fingerprint,
+            }
+        return self._records[data.key, spec.key]
 
 
-def check_primary(plan: Plan, known: set[str]) -> None:
-    """Built-in estimators say what they return. A function's measures are only known once it has run."""
-    if plan.study.primary not in (None, *known) and "methods" not in plan.request.overrides:
-        raise UnknownNameError.among("primary measure", plan.study.primary, sorted(known))
+def _solved(spec: ScenarioSpec) -> Scenario:
+    scenario = at_rho2(spec.code.fill(spec.config), spec.rows)
+    for basis in spec.config.get("bases") or {}:
+        listed_terms(scenario, basis)
+    return scenario
+
+
+@contextmanager
+def _explained(spec: ScenarioSpec) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        named = f"'{spec.label}'" in str(error)
+        raise InputError(str(error) if named else f"Scenario '{spec.label}': {error}") from None
+    except Exception as error:  # a value of the wrong kind, or a fault in the user's own law
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"Scenario '{spec.label}' cannot be built from its config ({cause}).") from error

@@ -1,22 +1,29 @@
-"""Feeding tasks to a backend, and saving their results as they come."""
+"""Feeding tasks to a backend."""
 
-import time
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from simstudy.engine.backends import Backend
-from simstudy.engine.store import Store
-from simstudy.engine.task import Fit, Outcome, Task
+from simstudy.engine.task import Outcome, Task, run_task
 from simstudy.errors import RunError
+from simstudy.fits.table import Fits
 
 TASK_SECONDS = 0.3
-SAVE_SECONDS = 2.0
-MOST_REPLICATES_A_TASK = 2_000
+WAIT_SECONDS = 1.0
+MOST_REPLICATES_A_TASK = 10_000
 MOST_CRASHES = 10
+_GROWTH = 8  # of a task's size from one to the next, since a few replicates say little of the pace
+
+
+class Pace(NamedTuple):
+    seconds_a_row: float
+    replicates: int  # that it was measured on
 
 
 class Scheduler:
@@ -26,44 +33,46 @@ class Scheduler:
     halved until one fit is left, and a fit that twice kills its worker is recorded as failed.
     """
 
-    def __init__(self, backend: Backend, store: Store, advance: Callable[[int], None]) -> None:
-        self.backend, self.store, self.advance = backend, store, advance
-        self._pace: dict[tuple[str, ...], float] = {}  # seconds a replicate
-        self._unsaved: dict[tuple[str, str], dict[int, list[Fit]]] = defaultdict(dict)
-        self._touched: set[tuple[str, str]] = set()
+    def __init__(
+        self, backend: Backend, keep: Callable[[Task, Outcome], None], tick: Callable[[], None] = lambda: None
+    ) -> None:
+        self._backend = backend
+        self._keep = keep
+        self._tick = tick
+        self._paces: dict[tuple[str, ...], Pace] = {}
         self._suspects: deque[tuple[Task, int]] = deque()
         self._crashes = 0
+        self._rows_left = 0  # summed over fits
+        self._seconds_a_row = 0.0
 
-    def run(self, jobs: Iterable[Task]) -> None:
-        tasks, saved = self._sized(jobs), time.monotonic()
+    def run(self, jobs: Sequence[Task]) -> None:
+        self._rows_left = sum(job.size * job.data.n for job in jobs)
+        tasks = self._sized(jobs)
         flying: dict[Future[Outcome], tuple[Task, int | None]] = {}
-        try:
-            while True:
-                if self._suspects and not flying:
-                    suspect, deaths = self._suspects.popleft()
-                    flying[self.backend.submit(suspect)] = (suspect, deaths)
-                alone = self._suspects or any(deaths is not None for _, deaths in flying.values())
-                # The first task goes alone too, so that only one process compiles the kernels.
-                capacity = 0 if alone else self.backend.capacity() if self._pace else 1
-                while len(flying) < capacity and (task := next(tasks, None)):
-                    flying[self.backend.submit(task)] = (task, None)
-                if not flying:
-                    break
-                for future in wait(flying, SAVE_SECONDS, FIRST_COMPLETED).done:
-                    self._collect(future, *flying.pop(future))
-                if time.monotonic() - saved > SAVE_SECONDS:
-                    self._save()
-                    saved = time.monotonic()
-        finally:
-            self._save()
-        while self._touched:
-            self.store.compact(*self._touched.pop())
+        while True:
+            if self._suspects and not flying:
+                suspect, deaths = self._suspects.popleft()
+                flying[self._backend.submit(run_task, suspect)] = (suspect, deaths)
+            if not self._suspects and all(deaths is None for _, deaths in flying.values()):
+                # The first task goes alone, so that only one process compiles the kernels.
+                capacity = self._backend.capacity(self._rows_left * self._seconds_a_row) if self._paces else 1
+                for task in islice(tasks, max(capacity - len(flying), 0)):
+                    flying[self._backend.submit(run_task, task)] = (task, None)
+            if not flying:
+                return
+            for future in wait(flying, WAIT_SECONDS, FIRST_COMPLETED).done:
+                self._collect(future, *flying.pop(future))
+            self._tick()
 
-    def _sized(self, jobs: Iterable[Task]) -> Iterator[Task]:
+    def _sized(self, jobs: Sequence[Task]) -> Iterator[Task]:
         for job in jobs:
-            left, kind = job.replicates, _kind(job)
+            left = job.replicates
             while left:
-                size = int(np.clip(TASK_SECONDS / self._pace.get(kind, np.inf), 1, MOST_REPLICATES_A_TASK))
+                size = 1
+                pace = self._paces.get(_kind(job)) or self._paces.get(_kind(job)[1:])
+                if pace:
+                    affordable = TASK_SECONDS / (pace.seconds_a_row * job.data.n)
+                    size = int(np.clip(affordable, 1, min(_GROWTH * pace.replicates, MOST_REPLICATES_A_TASK)))
                 yield replace(job, replicates=left[:size])
                 left = left[size:]
 
@@ -72,49 +81,45 @@ class Scheduler:
             raise RunError("The connection to the cluster was lost.")
         try:
             outcome = future.result()
-        except self.backend.deaths:
+        except self._backend.deaths:
             self._investigate(task, deaths_alone)
-        else:
-            self._pace[_kind(task)] = max(outcome.seconds, 1e-6) / len(task.replicates)
-            self._keep(task, outcome.fits)
+            return
+        rows = len(task.replicates) * task.data.n
+        # The very first fit includes loading code, so it says nothing of how long the rest will take.
+        self._seconds_a_row = outcome.seconds / rows / len(task.methods) if self._paces else 0.0
+        self._rows_left -= rows * len(task.methods)
+        earlier = self._paces.get(_kind(task)[1:], Pace(0, 1))
+        pace = Pace(max(outcome.seconds, 1e-6) / rows, max(len(task.replicates), earlier.replicates))
+        self._paces[_kind(task)] = self._paces[_kind(task)[1:]] = pace
+        self._keep(task, outcome)
 
     def _investigate(self, task: Task, deaths_alone: int | None) -> None:
-        replicates, methods = task.replicates, task.methods
+        half = len(task.replicates) // 2
         if deaths_alone is None:
             self._suspects.append((task, 0))
-        elif half := len(replicates) // 2:
+        elif half:
             self._suspects += [
-                (replace(task, replicates=part), 0) for part in (replicates[:half], replicates[half:])
+                (replace(task, replicates=part), 0) for part in (task.replicates[:half], task.replicates[half:])
             ]
-        elif len(methods) > 1:
-            self._suspects += [(replace(task, methods=(method,)), 1) for method in methods]
+        elif len(task.methods) > 1:
+            self._suspects += [(replace(task, methods=(method,)), 1) for method in task.methods]
         elif deaths_alone == 0:
             self._suspects.append((task, 1))
         else:
-            self._keep(task, [[Fit("failed", "its worker died (a crash, or out of memory)", np.nan, {}, {})]])
-            self._crashes += 1
-            if self._crashes == MOST_CRASHES:
-                raise RunError(
-                    f"Stopped after {MOST_CRASHES} fits killed their workers, the last of '{methods[0].label}'."
-                )
+            self._record_death(task)
 
-    def _keep(self, task: Task, fits: list[list[Fit]]) -> None:
-        data = task.data.key
-        for method, rows in zip(task.methods, fits):
-            self._unsaved[data, method.key][task.replicates.start] = rows
-        self.advance(task.size)
-
-    def _save(self) -> None:
-        for place, blocks in list(self._unsaved.items()):
-            while blocks:
-                first = min(blocks)
-                rows = list(blocks.pop(first))
-                while first + len(rows) in blocks:
-                    rows += blocks.pop(first + len(rows))
-                self.store.append(*place, first, rows)
-            self._touched.add(place)
-            del self._unsaved[place]
+    def _record_death(self, task: Task) -> None:
+        causes = (
+            "a crash, or out of memory" if task.timeout is None else f"the timeout of {task.timeout:g} s, or a crash"
+        )
+        self._keep(task, Outcome([Fits.failed(task.replicates, f"its worker died ({causes})")], {}, 0.0))
+        self._crashes += task.timeout is None
+        if self._crashes == MOST_CRASHES:
+            raise RunError(
+                f"Stopped after {MOST_CRASHES} fits killed their workers, the last of '{task.methods[0].label}'."
+            )
 
 
 def _kind(task: Task) -> tuple[str, ...]:
+    """The cell, and then its methods. A cell that has not been timed is taken to be like the last with those methods."""
     return (task.data.key, *(method.key for method in task.methods))

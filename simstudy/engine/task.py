@@ -1,51 +1,44 @@
-"""What a worker does: draw some replicates of one cell, and apply methods to each."""
+"""What a worker does: draw some replicates of one cell, block by block, and apply methods to them."""
 
-import errno
-import json
 import random
+import sys
 import threading
 import time
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simstudy.config.plugins import Code
-from simstudy.engine.fingerprint import NUMERICS, seed_from, source_digest
-from simstudy.engine.plan import Data, Method
+from simstudy.config.specs import DataSpec, MethodSpec
+from simstudy.engine.fitting import Block
+from simstudy.engine.watchdog import Watchdog
 from simstudy.errors import InputError
-from simstudy.sharing import sharing
+from simstudy.fits.table import Fits, concatenate
+from simstudy.methods.binding import bind
+from simstudy.methods.method import Method
+from simstudy.plugins.code import Code
+from simstudy.plugins.own_code import installation_digest
+from simstudy.plugins.watching import Files
+from simstudy.scenarios.calibration import build
+from simstudy.scenarios.scenario import Scenario
 
-if TYPE_CHECKING:
-    from simstudy.methods.sample import Sample
-    from simstudy.scenarios.scenario import Scenario, Subjects
-
-MAX_CURVE = 100_000
-_ONE_AT_A_TIME = threading.RLock()  # global random state and plug-in modules belong to the whole process
-
-
-class Fit(NamedTuple):
-    """One method on one replicate. `status` is "ok", "flagged" or "failed"."""
-
-    status: str
-    reason: str
-    censored: float
-    values: dict[str, float]
-    curves: dict[str, np.ndarray]
+BLOCK_ENTRIES = 2**14  # rows × columns of a block, which then stays in the processor's cache
+_CELLS_KEPT = 3
+_ONE_AT_A_TIME = threading.RLock()  # global random state belongs to the whole process
 
 
 @dataclass(frozen=True)
 class Task:
-    data: Data
-    settled: tuple[str, float]  # the scenario's config with its solved parameter, and its censoring factor
-    methods: tuple[Method, ...]
-    replicates: range
-    code: Code
-    numerics: str
+    data: DataSpec
+    parameters: dict[str, Any] | None  # the scenario's, with any that was solved for
+    censoring_factor: float
+    methods: tuple[MethodSpec, ...]
+    replicates: Sequence[int]
+    timeout: float | None = None
+    installation: str = field(default_factory=installation_digest)
 
     @property
     def size(self) -> int:
@@ -54,125 +47,82 @@ class Task:
 
 
 class Outcome(NamedTuple):
-    fits: list[list[Fit]]  # by method, then replicate
+    fits: list[Fits]  # for each method
+    files: dict[str, Files]  # that the scenario and each method have read, by their `code_key`
     seconds: float
 
 
-def run_task(task: Task) -> Outcome:
-    from simstudy.methods.binding import bind
+class Bench:
+    """A cell's scenario and methods, built once in each process."""
 
-    with prepared(task) as scenario:
-        methods = [bind(method.label, method.config, scenario, task.data.n) for method in task.methods]
-        start, fits = time.perf_counter(), list[list[Fit]]([] for _ in methods)
-        for replicate in task.replicates:
-            subjects = draw(scenario, task.data, replicate)
-            censored = np.count_nonzero(subjects.censored) / task.data.n
-            with sharing():
-                for method, function, rows in zip(task.methods, methods, fits):
-                    rows.append(
-                        attempt(
-                            function, sample_for(scenario, subjects, task.data, replicate, method), censored
-                        )
-                    )
-        return Outcome(fits, time.perf_counter() - start)
+    def __init__(self, task: Task) -> None:
+        self._data = task.data
+        spec = task.data.scenario
+        self.codes: dict[str, Code] = {spec.code_key: spec.code}
+        with spec.code.importing():
+            config = spec.code.fill({**spec.config, "parameters": task.parameters})
+            self.scenario: Scenario = build(config, spec.rows, task.censoring_factor)
+        self._methods: dict[str, Method] = {}
+
+    def method(self, spec: MethodSpec) -> Method:
+        if spec.key not in self._methods:
+            code = self.codes.setdefault(spec.code_key, spec.code)
+            with code.importing():
+                self._methods[spec.key] = bind(spec.label, code.fill(spec.config), self.scenario, self._data.n)
+        return self._methods[spec.key]
+
+    def block(self, replicates: Sequence[int]) -> Block:
+        with self.codes[self._data.scenario.code_key].running():
+            return Block(self.scenario, self._data.n, self._data.seed, replicates, self._data.population)
+
+
+_benches: dict[Any, Bench] = {}
 
 
 @contextmanager
-def prepared(task: Task) -> Iterator["Scenario"]:
-    """The task's scenario, on one BLAS thread, with the caller's global random state restored afterwards."""
-    if task.numerics != source_digest(*NUMERICS):
-        raise InputError(
-            "A worker has another version of simstudy than the driver. Install the same one on both."
-        )
+def prepared(task: Task) -> Iterator[Bench]:
+    """The task's bench, on one BLAS thread, with the caller's global random state restored afterwards."""
+    if task.installation != installation_digest():
+        raise InputError("A worker has another version of simstudy than the driver. Install the same one on both.")
     with _ONE_AT_A_TIME:
-        task.code.activate()
-        scenario = _scenario(*task.settled, task.data.code)
+        key = (task.data.scenario.code.workspace.token, task.data.key, task.censoring_factor, repr(task.parameters))
+        bench = _benches.pop(key, None) or Bench(task)
+        _benches[key] = bench
+        for earlier in list(_benches)[:-_CELLS_KEPT]:
+            del _benches[earlier]
+        for spec in task.methods:
+            bench.method(spec)
         states = np.random.get_state(), random.getstate()
         try:
-            with thread_controller().limit(limits=1):
-                yield scenario
+            with _thread_controller(len(sys.modules)).limit(limits=1):
+                yield bench
         finally:
             np.random.set_state(states[0])
             random.setstate(states[1])
 
 
-def draw(scenario: "Scenario", data: Data, replicate: int) -> "Subjects":
-    if data.population:
-        return scenario.truth.population(data.n)
-    return scenario.draw(
-        data.n, np.random.default_rng(seed_from(data.seed, scenario.name, data.n, replicate))
-    )
+def run_task(task: Task) -> Outcome:
+    data = task.data
+    with prepared(task) as bench, Watchdog(f"scenario '{data.scenario.label}', n = {data.n}", task.timeout) as watchdog:
+        methods = {spec.label: bench.method(spec) for spec in task.methods}
+        codes = {spec.label: bench.codes[spec.code_key] for spec in task.methods}
+
+        @contextmanager
+        def guard(label: str, replicate: int) -> Iterator[None]:
+            with codes[label].running(), watchdog.fit(label, replicate):
+                yield
+
+        start = time.perf_counter()
+        size = max(1, BLOCK_ENTRIES // (data.n * (1 + len(bench.scenario.covariates.names) // 4)))
+        parts = (task.replicates[first : first + size] for first in range(0, len(task.replicates), size))
+        blocks = [bench.block(replicates).apply(methods, guard) for replicates in parts]
+        files = {key: code.files() for key, code in bench.codes.items()}
+        return Outcome([concatenate(fits) for fits in zip(*blocks)], files, time.perf_counter() - start)
 
 
-def sample_for(
-    scenario: "Scenario", subjects: "Subjects", data: Data, replicate: int, method: Method
-) -> "Sample":
-    """The method's view of a replicate. The global generators are seeded too, for methods that use them."""
-    from simstudy.methods.sample import Sample
-
-    names = (data.seed, scenario.name, data.n, replicate)
-    own_seed = seed_from(*names, "method", method.label)
-    np.random.seed(own_seed % 2**32)
-    random.seed(own_seed)
-    return Sample(scenario, subjects, replicate, seed_from(*names, "shared") % 2**32, own_seed)
-
-
-def attempt(function: Any, sample: "Sample", censored: float) -> Fit:
-    """Apply a method. Whatever it raises becomes a failed fit, and whatever it warns of becomes a flag."""
-    try:
-        with warnings.catch_warnings(record=True) as caught, np.errstate():
-            warnings.simplefilter("always", RuntimeWarning)
-            warnings.simplefilter("always", UserWarning)
-            values, curves = _split(function(sample))
-    except (Exception, SystemExit) as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise  # a full disk is no property of the method, and must not be stored as one
-        return Fit("failed", _one_line(f"{type(error).__name__}: {error}"), censored, {}, {})
-    flags = sample.flags + [
-        _one_line(f"{w.category.__name__}: {w.message}")
-        for w in caught
-        if issubclass(w.category, RuntimeWarning | UserWarning)
-    ]
-    missing = [name for name, value in values.items() if value != value]
-    if missing:
-        flags.insert(0, _one_line(f"returned NaN or infinity for {', '.join(missing)}"))
-    status = "failed" if len(missing) == len(values) and not curves else "flagged" if flags else "ok"
-    return Fit(status, "; ".join(dict.fromkeys(flags)), censored, values, curves)
-
-
-def _split(results: Any) -> tuple[dict[str, float], dict[str, np.ndarray]]:
-    results = results._asdict() if hasattr(results, "_asdict") else results
-    if not hasattr(results, "items") or not len(results):
-        raise TypeError(f"a method must return a dict of named numbers, not {results!r:.60}")
-    values, curves = {}, {}
-    for name, result in results.items():
-        array = np.asarray(result, float)
-        if array.shape in ((), (1,)):
-            values[str(name)] = value if abs(value := array.item()) < np.inf else np.nan
-        elif array.shape[1:] in ((), (2,)) and len(array) <= MAX_CURVE:
-            curves[str(name)] = (
-                array.copy() if array.ndim == 2 else np.column_stack([np.arange(len(array)), array])
-            )
-        else:
-            raise TypeError(f"'{name}' must be a number, or a curve of at most {MAX_CURVE:,} (x, y) rows")
-    return values, curves
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())[:300]
-
-
-@lru_cache(4)
-def _scenario(config: str, censoring_factor: float, code: str) -> "Scenario":
-    from simstudy.scenarios.scenario import Scenario
-
-    return Scenario(json.loads(config), censoring_factor)
-
-
-@cache
-def thread_controller() -> Any:
+@lru_cache(1)
+def _thread_controller(modules_loaded: int) -> Any:
+    """It sees only the libraries that are loaded, so it is made again when more are."""
     from threadpoolctl import ThreadpoolController
-
-    import simstudy.methods.binding  # noqa: F401  The controller only sees libraries that are already loaded.
 
     return ThreadpoolController()

@@ -45,9 +45,7 @@ class Losses:
     An event's weight is 1/Ĝ(t−), unless `weights` gives one for each row.
     """
 
-    def __init__(
-        self, time: np.ndarray, event: np.ndarray, horizon: float, weights: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, time: np.ndarray, event: np.ndarray, horizon: float, weights: np.ndarray | None = None) -> None:
         table = risk_table(time, event)
         last = int(within(table.times, horizon).sum())
         self.times = table.times[:last]

@@ -1,1 +1,1 @@
-"""What a method is given, and how estimators become methods."""
+"""Adapters that make a method of a function, a survival model, a treatment rule or a two-arm analysis."""

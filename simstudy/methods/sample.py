@@ -1,51 +1,92 @@
 """The one argument of a method."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simstudy.errors import InputError
-from simstudy.methods.terms import default_terms, terms_of
-from simstudy.scenarios.scenario import Scenario, Subjects
-from simstudy.survival.target import survival_target
+from simstudy.errors import InputError, check_choice
+from simstudy.scenarios.cohort import Cohort
+from simstudy.scenarios.scenario import Scenario
+from simstudy.scenarios.terms import terms_of
+from simstudy.targets import typed
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NEVER = 1e300  # stands for the time of a new subject who never fails
+_OUTCOME = np.dtype([("event", bool), ("time", float)])
 
 
 class Sample:
     """One simulated data set. Each method gets its own copies, so it may change them freely.
 
-    `seed` is the same for every method of the replicate, as suits folds. `rng` is the method's own.
+    Attributes
+    ----------
+    n : int
+        The number of rows. With staggered entry, those who had not entered by the analysis are left out.
+    replicate : int
+    horizon : float or None
+    seed : int
+        The same for every method of the replicate, as suits folds.
+    rng : numpy.random.Generator
+        The method's own.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> def events(sample):
+    ...     return {"share": sample.event.mean()}
+    >>> simstudy.replay({"scenarios": ["weibull"], "methods": [events]}).results["value"].tolist()
+    [1.0]
     """
 
     def __init__(
-        self, scenario: Scenario, subjects: Subjects, replicate: int, seed: int, own_seed: int
+        self,
+        scenario: Scenario,
+        cohort: Cohort,
+        replicate: int,
+        seed: int,
+        own_seed: int,
+        draw_fresh: Callable[[], Cohort],
     ) -> None:
-        self.scenario, self.replicate, self.seed = scenario, replicate, seed
+        self.scenario = scenario
+        self.replicate = replicate
+        self.seed = seed
         self.horizon = scenario.horizon
-        self.n = len(subjects.time)
         self.flags: list[str] = []
-        self._subjects, self._own_seed = subjects, own_seed
+        self._cohort = scenario.seen(cohort)
+        self._own_seed = own_seed
+        self._draw_fresh = draw_fresh
+        self.n = len(self._cohort.time)
 
     @cached_property
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self._own_seed)
 
     @cached_property
+    def fresh(self) -> "Sample":
+        """At least 2,000 new subjects from the same scenario, uncensored, on whom to score a model."""
+        return Sample(self.scenario, self._draw_fresh(), self.replicate, self.seed, self._own_seed, self._draw_fresh)
+
+    @cached_property
     def data(self) -> "pd.DataFrame":
-        """Columns `time`, `event`, `a` (if there is a treatment) and the covariates."""
-        return self._subjects.frame()
+        """Columns `time`, `event`, `a` (if there are two arms), the covariates, and any that the scenario adds."""
+        return self._cohort.frame()
 
     @cached_property
     def X(self) -> np.ndarray:
         """The covariates as numbers, with an indicator for each level but the first of a category."""
-        return self.scenario.covariates.matrix(self._subjects.columns)
+        return self.scenario.covariates.matrix(self._cohort.columns, self.n)
 
     @cached_property
     def y(self) -> np.ndarray:
-        return survival_target(self._subjects.time, self._subjects.event)
+        """The outcomes, as `survival_target` packs them."""
+        y = np.empty(self.n, _OUTCOME)
+        y["event"] = self._cohort.event
+        y["time"] = np.minimum(self._cohort.time, _NEVER)
+        return y
 
     @property
     def time(self) -> np.ndarray:
@@ -58,14 +99,13 @@ class Sample:
     @cached_property
     def treatment(self) -> np.ndarray:
         """The arms, as ±1."""
-        if not self.scenario.has_treatment:
-            raise InputError(f"Scenario '{self.scenario.name}' has no treatment.")
-        return self._subjects.columns["a"].copy()
+        self.scenario.check_two_arms()
+        return self._cohort.columns["a"].copy()
 
     @cached_property
     def propensity(self) -> np.ndarray | None:
         """P(A = +1 | X), or None where the scenario keeps it from the methods."""
-        return np.array(self._subjects.propensity) if self.scenario.propensity_known else None
+        return np.array(self._cohort.propensity) if self.scenario.propensity_known else None
 
     @property
     def test_X(self) -> np.ndarray:
@@ -74,22 +114,31 @@ class Sample:
 
     def design(self, terms: Any = None) -> tuple[np.ndarray, list[str]]:
         """A model matrix and its column names. The default terms are the covariates and `treated`."""
-        if terms is not None:
-            basis = terms_of(self.scenario, terms)
-            return basis.evaluate(self._subjects.columns), basis.names
-        arm = [self._subjects.columns["treated"]] if self.scenario.has_treatment else []
-        return np.column_stack([self.X, *arm]), default_terms(self.scenario)
+        basis = terms_of(self.scenario, terms)
+        return basis.evaluate(self._cohort.columns, self.n), list(basis.names)
+
+    def groups(self, names: list[str]) -> np.ndarray:
+        """Each row's number among the distinct combinations of these columns."""
+        from simstudy.survival.groups import combine_groups
+
+        return combine_groups([self._cohort.columns[name] for name in names])
 
     def score_rule(self, arms: Any) -> dict[str, float]:
         """The `value` and `regret` of a rule, given its arms or scores (positive for +1) on `test_X`."""
         test = self.scenario.truth.test_set
         if np.shape(arms) != (len(test.X),) or np.isnan(arms).any():
-            raise InputError(
-                f"A rule must give an arm, and never NaN, for each of the {len(test.X):,} test rows."
-            )
+            raise InputError(f"A rule must give an arm, and never NaN, for each of the {len(test.X):,} test rows.")
         value = test.value(arms)
         return {"value": value, "regret": test.optimal_value - value}
 
     def flag(self, reason: str) -> None:
         """Mark this fit as doubtful. It still counts, and the summary says how many were flagged."""
         self.flags.append(str(reason))
+
+
+def grouping_columns(scenario: Scenario, option: str, names: Any) -> list[str]:
+    """The columns that an option such as `strata` names."""
+    names = typed(option, names, list[str])
+    for name in names:
+        check_choice(f"column (in {option})", name, [*scenario.covariates.names, *scenario.added_columns])
+    return names

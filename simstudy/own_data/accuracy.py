@@ -11,12 +11,9 @@ from scipy.special import stdtrit
 from simstudy.errors import InputError, check_choice
 from simstudy.measures.residuals import CoxSnell, residual_hazard
 from simstudy.measures.schemper import Losses
-from simstudy.own_data import cells
 from simstudy.own_data.dataset import Dataset, FollowUp, load_dataset
 from simstudy.own_data.folds import Shifts, balanced_folds, fitting_variance
 from simstudy.own_data.follow_up import fit_censoring, overlap_notes
-from simstudy.own_data.options import check_count
-from simstudy.own_data.reading import Source
 from simstudy.own_data.scoring import Predictions, Scorer, measures
 from simstudy.rules.trial import canonical_order
 from simstudy.survival.aft import LogNormalAFT, WeibullAFT
@@ -24,6 +21,9 @@ from simstudy.survival.cox import CoxPH
 from simstudy.survival.model import SurvivalModel
 from simstudy.survival.target import truncate, within
 from simstudy.survival.threshold import ThresholdRegression
+from simstudy.tables import cells
+from simstudy.tables.options import check_count
+from simstudy.tables.reading import Source
 
 MODELS: dict[str, type[SurvivalModel]] = {
     "cox": CoxPH,
@@ -108,9 +108,7 @@ def compare_models(
         check_choice("model", name, MODELS)
     check_count("bootstrap", bootstrap or 2, 2, MAX_RESAMPLES)
     check_count("seed", seed, 0, 2**32)
-    dataset = load_dataset(
-        data, time, event, covariates, {"predicted": predicted} if predicted else {}, **reading
-    )
+    dataset = load_dataset(data, time, event, covariates, {"predicted": predicted} if predicted else {}, **reading)
     check_count("folds", folds or 2, 2, len(dataset.y))
     judge = _Judge(dataset, folds, bootstrap, seed)
 
@@ -182,9 +180,7 @@ class _Judge:
             notes.append("Some predictions exceed the horizon, at which times are cut. That lowers L².")
         return self._scored(predictions, 0 * self.fold, None, notes)
 
-    def _predict(
-        self, kind: type[SurvivalModel], train: np.ndarray, test: np.ndarray, notes: list[str]
-    ) -> Predictions:
+    def _predict(self, kind: type[SurvivalModel], train: np.ndarray, test: np.ndarray, notes: list[str]) -> Predictions:
         """Predictions for the test rows, and zeros for the others."""
         model = kind().fit(self.X[train], self.y[train])
         null = kind().fit(self.X[train, :0], self.y[train])
@@ -199,9 +195,7 @@ class _Judge:
         if kind is CoxPH or len(self.y) * len(self.losses.times) <= MAX_CURVE_POINTS:
             counted = test & (self.weights > 0)
             predictions.loss[counted] = self.losses.under(model, self.X[counted], counted)
-            predictions.null_loss[:] = self.losses.under_curve(
-                null.predict_survival(anyone, self.losses.times)[0]
-            )
+            predictions.null_loss[:] = self.losses.under_curve(null.predict_survival(anyone, self.losses.times)[0])
         else:
             notes.append(f"R²_SH is left out: rows × distinct times exceeds {MAX_CURVE_POINTS:,}.")
         return predictions

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from simstudy.errors import InputError, check_choice
-from simstudy.own_data import cells, dates
 from simstudy.own_data.follow_up import checked_horizon
-from simstudy.own_data.options import Reading
-from simstudy.own_data.reading import Source, read_columns
-from simstudy.own_data.status import event_status
 from simstudy.survival.encoding import Encoding, place
 from simstudy.survival.target import refuse_events_at_zero, survival_target, tie_close_times
+from simstudy.tables import cells, dates
+from simstudy.tables.covariates import covariate_column, is_category
+from simstudy.tables.options import Reading
+from simstudy.tables.reading import Source, read_columns
+from simstudy.tables.status import event_status
 
 MAX_TERMS = 500
 FEWEST_ROWS = 10
-_ROWS_NAMED = 20
 
 FollowUp = str | Sequence[str]  # a column of times, or columns of start and end dates
 
@@ -43,9 +43,7 @@ class Dataset:
             "rows": len(self.y),
             "events": int(self.y["event"].sum()),
             "horizon": self.horizon,
-            "missing": {
-                name: self.table.index[missing[name]].tolist() for name in missing if missing[name].any()
-            },
+            "missing": {name: self.table.index[missing[name]].tolist() for name in missing if missing[name].any()},
         }
 
     def refuse_events_at_zero(self, where: str) -> None:
@@ -72,24 +70,19 @@ def load_dataset(
     raw = read_columns(data, wanted, reading)
     table = cells.tidy(raw, reading)
     complete = table.notna().all(axis=1).to_numpy()
-    notes = missing_notes(table, "are left out")
+    notes = cells.missing_notes(table, "are left out")
     if complete.sum() < FEWEST_ROWS:
-        raise InputError(
-            " ".join([f"{complete.sum()} complete rows are too few; the least is {FEWEST_ROWS}.", *notes])
-        )
+        raise InputError(" ".join([f"{complete.sum()} complete rows are too few; the least is {FEWEST_ROWS}.", *notes]))
 
     kept = {name: table[own][complete] for name, own in zip(wanted, table)}
     status = kept[event]
-    y = survival_target(
-        _times([kept[name] for name in follow_up], reading), event_status(status, event_value)
-    )
+    y = survival_target(_times([kept[name] for name in follow_up], reading), event_status(status, event_value))
     if not y["event"].any():
         raise InputError(f"There are no events: every row of column '{event}' is censored.")
     coding = f"{status.name} = {' or '.join(cells.levels(status[y['event']]))}"
 
     columns = [
-        _covariate(kept[name], name in categorical or _is_category(raw[kept[name].name]))
-        for name in covariates
+        covariate_column(kept[name], name in categorical or is_category(raw[kept[name].name])) for name in covariates
     ]
     frame = pd.DataFrame({column.name: column for column in columns}, status.index)
     encoding = Encoding.learn(frame)
@@ -100,9 +93,7 @@ def load_dataset(
     roles = {role: kept[name] for role, name in other.items()}
     arms = two_arms(roles["treatment"])[1] if "treatment" in roles else None
     horizon, cautions = checked_horizon(horizon, y["time"], y["event"], arms)
-    return Dataset(
-        table, frame, encoding, X, y, coding, roles, horizon, notes + _covariate_notes(frame) + cautions
-    )
+    return Dataset(table, frame, encoding, X, y, coding, roles, horizon, notes + _covariate_notes(frame) + cautions)
 
 
 def two_arms(column: pd.Series) -> tuple[list[str], np.ndarray]:
@@ -123,46 +114,13 @@ def _times(columns: list[pd.Series], reading: Reading) -> np.ndarray:
         times = dates.elapsed(first, columns[1], reading.date_order)
         problem = f"'{columns[1].name}' is before '{first.name}'"
     elif first.dtype == object and dates.is_date(first.iloc[0]):
-        raise InputError(
-            f"Column '{first.name}' holds dates. In place of --time, give --start COL and --end COL."
-        )
+        raise InputError(f"Column '{first.name}' holds dates. In place of --time, give --start COL and --end COL.")
     else:
         times = cells.require_numbers(first)
         problem = f"Column '{first.name}' has a negative time"
     if times.min() < 0:
         raise InputError(f"{problem} in {place(first, times < 0)}.")
     return tie_close_times(times.copy())
-
-
-def _is_category(column: pd.Series) -> bool:
-    """A column with labels for only some of its numbers, such as 99 = "unknown", is not one."""
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        return False
-    return len({isinstance(level, str) for level in column.cat.categories}) == 1
-
-
-def _covariate(column: pd.Series, declared_category: bool) -> pd.Series:
-    """A complete, tidy column as numbers or as a pandas category."""
-    if column.dtype != object and not declared_category:
-        return column
-    levels = cells.levels(column)
-    if not declared_category:
-        text = cells.not_numbers(column)
-        if text.mean() < 0.5 and column[~text].nunique() > 1:
-            raise InputError(
-                f"Column '{column.name}' is mostly numbers, but {cells.first_text(column)}. "
-                f"Correct it, leave it empty, or add --categorical {column.name}."
-            )
-        if all(map(dates.is_date, levels)):
-            raise InputError(
-                f"Column '{column.name}' holds dates. Convert them to numbers, such as days or years."
-            )
-    if len(levels) > len(column) // 2:
-        raise InputError(
-            f"Column '{column.name}' has {len(levels)} distinct values, such as '{levels[0]}': too many for a "
-            f"category of {len(column)} rows. Convert dates and amounts to plain numbers."
-        )
-    return cells.labels(column).astype(pd.CategoricalDtype(levels))
 
 
 def _covariate_notes(covariates: pd.DataFrame) -> list[str]:
@@ -179,19 +137,3 @@ def _covariate_notes(covariates: pd.DataFrame) -> list[str]:
     if lone:
         notes.append(f"These categories have one row each, and may be typing errors: {', '.join(lone)}.")
     return notes
-
-
-def missing_notes(table: pd.DataFrame, consequence: str) -> list[str]:
-    """One note that names the rows with missing values, or none."""
-
-    def rows(name: str) -> str:
-        numbers = table.index[table[name].isna()]
-        more = f" and {len(numbers) - _ROWS_NAMED} more" if len(numbers) > _ROWS_NAMED else ""
-        unit = f"{table.index.name or 'row'}{'s' * (len(numbers) > 1)}"
-        return f"{name} ({unit} {', '.join(map(str, numbers[:_ROWS_NAMED]))}{more})"
-
-    incomplete = table.isna().any(axis=1).sum()
-    if not incomplete:
-        return []
-    where = "; ".join(rows(name) for name in table if table[name].isna().any())
-    return [f"{incomplete} of {len(table)} rows have missing values and {consequence}: {where}."]

@@ -52,9 +52,7 @@ def overlap_notes(basis: np.ndarray, time: np.ndarray, event: np.ndarray, horizo
     limit = np.log(-np.log(RARELY_FOLLOWED)) - censoring.cox.linear_predictor(censoring_basis)
     lost_from = np.append(censoring.cox.times, np.inf)[np.searchsorted(censoring.log_hazard[1:], limit)]
     survival_basis = basis[:, select_terms(basis, time, observed & (time < horizon))]
-    alive = survival_model(survival_basis, time, observed, horizon, RIDGE).survival_before(
-        survival_basis, lost_from
-    )
+    alive = survival_model(survival_basis, time, observed, horizon, RIDGE).survival_before(survival_basis, lost_from)
 
     order = np.argsort(lost_from)
     unseen = np.cumsum((alive * np.isfinite(lost_from))[order]) / len(time)

@@ -11,12 +11,11 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from simstudy.errors import InputError
 from simstudy.files import check_replaceable, write_text
-from simstudy.own_data import cells
-from simstudy.own_data.dataset import missing_notes
-from simstudy.own_data.options import Reading
-from simstudy.own_data.reading import Source, read_columns
 from simstudy.rules.contrasts import AdditiveContrast, LinearContrast
 from simstudy.survival.encoding import Column, Encoding, Label
+from simstudy.tables import cells
+from simstudy.tables.options import Reading
+from simstudy.tables.reading import Source, read_columns
 
 FORMAT = "simstudy rule"
 FORMAT_VERSION = 1
@@ -65,7 +64,7 @@ class Recommender:
         covariates = self._tidy(raw.iloc[:, : len(self._names)], options)
         consequence = "get no recommendation" if self.tailoring_helps else "get no score"
         table = self.tabulate(pd.Series(self._scores(covariates), raw.index))
-        return table.join(raw, rsuffix=" (data)"), missing_notes(covariates, consequence)
+        return table.join(raw, rsuffix=" (data)"), cells.missing_notes(covariates, consequence)
 
     def tabulate(self, scores: pd.Series) -> pd.DataFrame:
         table = pd.DataFrame({"recommendation": self.choose(scores.to_numpy()), "score": scores})
@@ -93,20 +92,14 @@ class Recommender:
 
     def _scores(self, covariates: pd.DataFrame) -> np.ndarray:
         complete = covariates.notna().all(axis=1).to_numpy()
-        known = {
-            column.name: _as_fitted(column, covariates[column.name][complete])
-            for column in self.encoding.columns
-        }
+        known = {column.name: _as_fitted(column, covariates[column.name][complete]) for column in self.encoding.columns}
         scores = np.full(len(covariates), np.nan)
         scores[complete] = self.contrast(self.encoding.encode(pd.DataFrame(known)))
         return scores
 
     def to_json(self) -> str:
         content = _ADAPTER.dump_python(self, mode="json")
-        return (
-            json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **content}, ensure_ascii=False)
-            + "\n"
-        )
+        return json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **content}, ensure_ascii=False) + "\n"
 
     def save(self, path: str | Path) -> None:
         """Write the rule as JSON, for `load_rule` and `simstudy recommend`. Only an earlier rule is replaced."""
@@ -161,9 +154,7 @@ def load_rule(path: str | Path) -> Recommender:
             raise ValueError("it holds a value that is not finite")
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(
-            f"{path} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}."
-        ) from None
+        raise InputError(f"{path} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
     except (ValueError, IndexError) as error:
         raise InputError(f"{path} is damaged: its parts do not fit together ({error}).") from None
     return rule

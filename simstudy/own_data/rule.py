@@ -9,13 +9,10 @@ import numpy as np
 import pandas as pd
 
 from simstudy.errors import InputError, check_choice
-from simstudy.own_data import cells
 from simstudy.own_data.cross_fitting import CrossFit, Estimate
 from simstudy.own_data.dataset import Dataset, FollowUp, load_dataset, two_arms
 from simstudy.own_data.description import Description, describe
 from simstudy.own_data.follow_up import overlap_notes
-from simstudy.own_data.options import check_count
-from simstudy.own_data.reading import Source
 from simstudy.own_data.recommender import Recommender
 from simstudy.own_data.verdict import Verdict
 from simstudy.rules.auto import AutoRule
@@ -27,6 +24,9 @@ from simstudy.rules.rule import TreatmentRule
 from simstudy.rules.trial import Trial
 from simstudy.survival.encoding import place
 from simstudy.survival.target import unpack
+from simstudy.tables import cells
+from simstudy.tables.options import check_count
+from simstudy.tables.reading import Source
 
 METHODS: dict[str, Callable[[], TreatmentRule]] = {
     "Auto": AutoRule,
@@ -133,9 +133,7 @@ def evaluate_rule(
         dataset.refuse_events_at_zero("on the log scale")
     given = _given_propensity(dataset.other.get("propensity", propensity), a, arms)
 
-    learner = _learner(
-        method, horizon=min(dataset.horizon, dataset.y["time"].max()), scale=scale, random_state=seed
-    )
+    learner = _learner(method, horizon=min(dataset.horizon, dataset.y["time"].max()), scale=scale, random_state=seed)
     X = dataset.X.to_numpy()
     scores = learner.fit(X, dataset.y, a, given).decision_function(X)
     trial = Trial.sorted(X, *unpack(dataset.y), a, given)
@@ -214,11 +212,7 @@ def _own_labels(data: Source, column: pd.Series, a: np.ndarray) -> tuple[Any, An
         return False, True
     if given is not None and pd.api.types.infer_dtype(given.astype(object)) == "string":
         return f"{first:.12g}", f"{second:.12g}"
-    return (
-        (int(first), int(second))
-        if first.is_integer() and second.is_integer()
-        else (float(first), float(second))
-    )
+    return (int(first), int(second)) if first.is_integer() and second.is_integer() else (float(first), float(second))
 
 
 def _given_propensity(given: pd.Series | float | None, a: np.ndarray, arms: list[str]) -> np.ndarray | None:
@@ -229,9 +223,7 @@ def _given_propensity(given: pd.Series | float | None, a: np.ndarray, arms: list
     impossible = ~((p > 0) & (p < 1))
     if impossible.any():
         where = f" in {place(given, impossible)}" if isinstance(given, pd.Series) else ""
-        raise InputError(
-            f"--propensity must lie strictly between 0 and 1, but is {p[impossible][0]:g}{where}."
-        )
+        raise InputError(f"--propensity must lie strictly between 0 and 1, but is {p[impossible][0]:g}{where}.")
     second = a > 0
     z = (second.sum() - p.sum()) / np.sqrt(p @ (1 - p))
     log_ratio = -a @ np.log(p / (1 - p))

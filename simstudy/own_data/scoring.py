@@ -42,9 +42,7 @@ class Parts(NamedTuple):
 class Scorer:
     """Scores one set of predictions under any weights. Ranks are compared only within a fold."""
 
-    def __init__(
-        self, time: np.ndarray, event: np.ndarray, fold: np.ndarray, predictions: Predictions
-    ) -> None:
+    def __init__(self, time: np.ndarray, event: np.ndarray, fold: np.ndarray, predictions: Predictions) -> None:
         self._time = time
         self._predictions = predictions
         # A fold of long times is predicted by a model of shorter ones. That says nothing of the covariates.

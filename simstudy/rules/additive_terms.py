@@ -75,9 +75,7 @@ class AdditiveTerms:
         return np.array([term.shape in (Shape.LINE, Shape.CURVE) for term in self.terms], bool)
 
     def lines_of(self, covariates: np.ndarray) -> list[int]:
-        return [
-            j for j, term in enumerate(self.terms) if term.shape == Shape.LINE and term.first in covariates
-        ]
+        return [j for j, term in enumerate(self.terms) if term.shape == Shape.LINE and term.first in covariates]
 
     def _add_shapes(self, covariate: int) -> None:
         line = self.lines[:, covariate]
@@ -138,9 +136,7 @@ class AdditiveTerms:
 def _matrix(terms: list[Term], lines: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     matrix = np.empty((len(lines), len(terms)), order="F")
     for j, term in enumerate(terms):
-        matrix[:, j] = (
-            _raw(term, lines, ranks) - term.mean - term.slope * lines[:, term.first]
-        ) / term.spread
+        matrix[:, j] = (_raw(term, lines, ranks) - term.mean - term.slope * lines[:, term.first]) / term.spread
     return matrix
 
 
@@ -181,9 +177,7 @@ def _scale(x: np.ndarray) -> Scale:
     if len(knots) > _KNOTS:
         knots = np.unique(np.quantile(x, np.linspace(0.005, 0.995, _KNOTS + 1)))
     ordered = np.sort(x)
-    ranks = (np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")) / (
-        2 * len(x)
-    )
+    ranks = (np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")) / (2 * len(x))
     skewed = abs(np.mean((x - x.mean()) ** 3)) > x.std() ** 3
     scores = ranks if skewed else knots - knots[0]
     mapped = np.interp(x, knots, scores)

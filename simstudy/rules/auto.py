@@ -97,9 +97,7 @@ class AutoRule(TreatmentRule):
         columns = screen(trial.X, survival.residuals(LINKS["odds"]), trial.a, MOST_COVARIATES)
         terms = AdditiveTerms(trial.X[:, columns])
         if np.count_nonzero(~observed) >= _FEWEST_EVENTS:
-            censoring = _fit_censoring(
-                SparseSurvival(time, ~observed, trial.a, confounding, unused, rng), terms
-            )
+            censoring = _fit_censoring(SparseSurvival(time, ~observed, trial.a, confounding, unused, rng), terms)
         else:
             censoring = _uninformative_censoring(terms)
         censoring, leading = _settle_terms(survival, terms, censoring)
@@ -135,14 +133,10 @@ class AutoRule(TreatmentRule):
             for arm in (-1, 1):
                 coef = fit.main + arm * fit.interaction
                 coef = coef[:-1] + coef[-1] * contrast
-                models.append(
-                    ArmModel(name, arm, weight, coef.tolist(), fit.curves(baseline_columns, arm).tolist())
-                )
+                models.append(ArmModel(name, arm, weight, coef.tolist(), fit.curves(baseline_columns, arm).tolist()))
         return ModelAverage(models, modifiers, widths.tolist())
 
-    def _robust_outcome(
-        self, trial: Trial, fitted: np.ndarray, censoring_predictor: np.ndarray
-    ) -> np.ndarray:
+    def _robust_outcome(self, trial: Trial, fitted: np.ndarray, censoring_predictor: np.ndarray) -> np.ndarray:
         survival_basis = np.column_stack([fitted, trial.a, trial.a * (fitted - fitted.mean())])
         censoring_basis = np.column_stack([trial.a, censoring_predictor])
         outcomes = PseudoOutcomes(self.horizon_, self.scale, _WEIGHT_FLOOR, _WORKING_RIDGE)

@@ -50,17 +50,13 @@ class KernelContrast:
         X = X.copy() if X.flags.writeable else X
         size = max(1, _BLOCK_ENTRIES // len(self.points))
         blocks = [X] if len(X) <= size else np.split(X, range(size, len(X), size))
-        kernels = (
-            _cross_kernel(block, self.centre, self.spread, self.points, self.width) for block in blocks
-        )
+        kernels = (_cross_kernel(block, self.centre, self.spread, self.points, self.width) for block in blocks)
         weights = self.dual.astype(np.float32)
         return self.intercept + np.concatenate([K @ weights for K in kernels], dtype=float)
 
 
 @shared
-def _cross_kernel(
-    X: np.ndarray, centre: np.ndarray, spread: np.ndarray, Z: np.ndarray, h: float
-) -> np.ndarray:
+def _cross_kernel(X: np.ndarray, centre: np.ndarray, spread: np.ndarray, Z: np.ndarray, h: float) -> np.ndarray:
     K = _squared_distances((X - centre) / spread, Z, -1 / h)
     return np.exp(K, out=K)
 

@@ -9,9 +9,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from simstudy.errors import InputError, check_choice
-from simstudy.rules.trial import Trial, code_treatment
+from simstudy.rules.trial import Trial
 from simstudy.rules.value import arm_scores
 from simstudy.survival.covariates import CovariateMixin, as_matrix
+from simstudy.survival.groups import code_treatment
 from simstudy.survival.horizon import finite_horizon
 from simstudy.survival.target import arms_of, refuse_events_at_zero, unpack
 
@@ -97,9 +98,7 @@ class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
         X = as_matrix(self._match_columns(X), len(time))
         labels, a = code_treatment(_treatment(y, treatment), len(time))
         if labels.tolist() != self.classes_.tolist():
-            raise InputError(
-                f"The arms are {labels.tolist()}, but those of the fit were {self.classes_.tolist()}."
-            )
+            raise InputError(f"The arms are {labels.tolist()}, but those of the fit were {self.classes_.tolist()}.")
         trial = Trial.sorted(X, time, event, a, propensity, orient=False)
         everyone = np.ones(len(time), bool)
         first, second = arm_scores(trial, everyone, everyone, self.horizon_, self.scale).scores

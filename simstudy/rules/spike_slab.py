@@ -37,9 +37,7 @@ def sample(
     G: np.ndarray, b: np.ndarray, prior: Prior, start: np.ndarray, sweeps: int, rng: np.random.Generator
 ) -> Posterior:
     """Gibbs sampling from `start`, of which the first fifth is discarded."""
-    owned = [
-        np.flatnonzero((prior.switches == switch).any(axis=1)) for switch in range(len(prior.switch_kind))
-    ]
+    owned = [np.flatnonzero((prior.switches == switch).any(axis=1)) for switch in range(len(prior.switch_kind))]
     offsets = np.cumsum([0, *map(len, owned)])
     return Posterior(*_gibbs(G, b, *prior, np.concatenate(owned), offsets, start.copy(), sweeps, rng))
 
@@ -86,9 +84,7 @@ def _gibbs(
             odds = chance / (1 - chance)
             for j in owned[offsets[s] : offsets[s + 1]]:
                 if on[switches[j, 0] + switches[j, 1] - s]:
-                    odds *= (
-                        rate[kind[j]] / STRAY_RATE if beta[j] != 0 else (1 - rate[kind[j]]) / (1 - STRAY_RATE)
-                    )
+                    odds *= rate[kind[j]] / STRAY_RATE if beta[j] != 0 else (1 - rate[kind[j]]) / (1 - STRAY_RATE)
             on[s] = rng.random() * (1 + odds) < odds
             share = favoured / chance if on[s] else (1 - favoured) / (1 - chance)
             current[s] = switch_kind[s] + (rng.random() < favour[s] * share)

@@ -29,16 +29,12 @@ class Path(NamedTuple):
     converged: bool
 
 
-def gaussian_path(
-    K: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, tolerance: float
-) -> Path:
+def gaussian_path(K: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, tolerance: float) -> Path:
     """Sequential minimal optimisation on a kernel matrix with a unit diagonal."""
     return Path(*_smo(K, y, weight, costs, tolerance))
 
 
-def linear_path(
-    X: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, tolerance: float
-) -> Path:
+def linear_path(X: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, tolerance: float) -> Path:
     """An active-set method that needs no n × n matrix."""
     return Path(*_active_set(X, y, weight, costs, tolerance))
 
@@ -101,9 +97,7 @@ def _smo(K: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, to
 
 
 @kernel
-def _update_and_pick(
-    K: np.ndarray, r: np.ndarray, i: int, j: int, step: float, cannot_rise: np.ndarray
-) -> int:
+def _update_and_pick(K: np.ndarray, r: np.ndarray, i: int, j: int, step: float, cannot_rise: np.ndarray) -> int:
     """Apply the last step to the residuals, and return the row with the largest that can rise."""
     best = np.iinfo(np.int64).min
     for k in range(len(r)):
@@ -113,9 +107,7 @@ def _update_and_pick(
 
 
 @kernel
-def _pick_partner(
-    K: np.ndarray, r: np.ndarray, i: int, top: float, cannot_fall: np.ndarray, tolerance: float
-) -> int:
+def _pick_partner(K: np.ndarray, r: np.ndarray, i: int, top: float, cannot_fall: np.ndarray, tolerance: float) -> int:
     """The row whose step with row i lowers the objective most, or −1 at convergence."""
     best = violations = 0
     for k in range(len(r)):
@@ -127,9 +119,7 @@ def _pick_partner(
 
 
 @kernel
-def _active_set(
-    X: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, tolerance: float
-) -> tuple:
+def _active_set(X: np.ndarray, y: np.ndarray, weight: np.ndarray, costs: np.ndarray, tolerance: float) -> tuple:
     """Keeps a basis of at most p + 1 rows exactly on the margin, and drives violators in one at a time.
 
     `inverse` is that of [[0, 1'], [1, K]] on the basis. Its slot 0 is the intercept, and `basis[k]` is the
@@ -195,11 +185,7 @@ def _active_set(
                     for d in range(p):
                         dw[d] += sign * X[j, d]
                         curvature += dw[d] ** 2
-                    joins = (
-                        size < slots
-                        and curvature > 1e-10
-                        and abs(residual) < curvature * abs(bound - beta[j])
-                    )
+                    joins = size < slots and curvature > 1e-10 and abs(residual) < curvature * abs(bound - beta[j])
                     reach = abs(residual) / curvature if joins else abs(bound - beta[j])
                     step, blocked = _ratio_test(beta, low, high, basis, size, u, reach)
                     b += _advance(beta, w, basis, size, u, dw, step)

@@ -85,26 +85,9 @@ def _sorted(
 ) -> Trial:
     order = canonical_order(time, event, X, a, *([] if propensity is None else [propensity]))
     y = survival_target(time[order], event[order])
-    trial = Trial(
-        X[order], y, a[order], None if propensity is None else propensity[order], order, orientation
-    )
+    trial = Trial(X[order], y, a[order], None if propensity is None else propensity[order], order, orientation)
     trial.X.flags.writeable = False  # a user's basis function is handed this
     return trial
-
-
-def code_treatment(treatment: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The two labels in sorted order, and each row's arm: −1 for the first label and +1 for the second."""
-    treatment = np.asarray(treatment)
-    if treatment.shape != (rows,):
-        raise InputError(f"treatment has shape {treatment.shape}, but the outcome has {rows} rows.")
-    labels = set(treatment.tolist())
-    if any(label is None or str(label) in ("nan", "<NA>") for label in labels):
-        raise InputError("treatment has missing values.")
-    if len(labels) != 2:
-        found = ", ".join(sorted(map(str, labels))[:6])
-        raise InputError(f"treatment must have exactly two arms, but has {len(labels)}: {found}.")
-    arms = np.array(sorted(labels), treatment.dtype)
-    return arms, np.where(treatment == arms[1], 1.0, -1.0)
 
 
 def canonical_order(time: np.ndarray, *tie_breakers: np.ndarray) -> np.ndarray:

@@ -39,9 +39,7 @@ def arm_scores(trial: Trial, train: np.ndarray, test: np.ndarray, horizon: float
     censoring_terms = select_terms(basis[train], censoring_times(time, observed), ~observed, arm)
     survival = basis[:, survival_terms]
     censoring = basis[:, censoring_terms]
-    outcomes = PseudoOutcomes(horizon, scale, ridge=RIDGE).fit(
-        trial.y[train], survival[train], censoring[train]
-    )
+    outcomes = PseudoOutcomes(horizon, scale, ridge=RIDGE).fit(trial.y[train], survival[train], censoring[train])
     R = outcomes.transform(trial.y[test], survival[test], censoring[test])
 
     scores = np.empty((2, len(R)))

@@ -1,1 +1,1 @@
-"""Data-generating scenarios, and the truth that follows from them."""
+"""Scenarios: how samples are drawn, and what is true of their population."""

@@ -11,12 +11,24 @@ from scipy import special
 from simstudy.errors import InputError
 
 Parameter = Any
+_FAR = 1e30
 
 
 class TimeLaw(ABC):
     """A law is a dataclass of parameters with a `cumulative_hazard`. Sampling and the truth follow from it.
 
-    `positive` names the parameters that must be above zero.
+    Each parameter is a number, or an array with a value for each row. `positive` names those that must be
+    above zero.
+
+    Examples
+    --------
+    >>> @dataclass
+    ... class Rayleigh(TimeLaw):
+    ...     scale: float
+    ...     def cumulative_hazard(self, t):
+    ...         return (t / self.scale) ** 2
+    >>> Rayleigh(3).invert(np.array([4.0])).round(6).tolist()
+    [6.0]
     """
 
     positive: ClassVar[tuple[str, ...]] = ()
@@ -37,6 +49,7 @@ class TimeLaw(ABC):
         return np.where(low + width < 64, np.exp(low + share * width), np.inf)
 
     def draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        """A time for each of n rows. Override it only to sample in another way than by `invert`."""
         return self.invert(rng.standard_exponential(n))
 
     def kinks(self) -> Sequence[Parameter]:
@@ -104,22 +117,16 @@ class PiecewiseExponential(TimeLaw):
     def __post_init__(self) -> None:
         lists = isinstance(self.breaks, list | tuple) and isinstance(self.rates, list | tuple)
         if not lists or len(self.rates) != len(self.breaks) + 1:
-            raise InputError(
-                "A piecewise exponential law needs a list of breaks, and one more rate than breaks."
-            )
+            raise InputError("A piecewise exponential law needs a list of breaks, and one more rate than breaks.")
         if any(np.any(rate < 0) or np.any(end <= start) for start, end, rate in self._pieces()):
-            raise InputError(
-                "A piecewise exponential law needs positive, ascending breaks and no negative rate."
-            )
+            raise InputError("A piecewise exponential law needs positive, ascending breaks and no negative rate.")
 
     def _pieces(self) -> list[tuple[Parameter, Parameter, Parameter]]:
         ratio = np.exp(self.log_hazard_ratio)
         return list(zip([0.0, *self.breaks], [*self.breaks, np.inf], [rate * ratio for rate in self.rates]))
 
     def cumulative_hazard(self, t: np.ndarray) -> np.ndarray:
-        return np.sum(
-            [rate * (np.clip(t, start, end) - start) + 0 * t for start, end, rate in self._pieces()], 0
-        )
+        return np.sum([rate * (np.clip(t, start, end) - start) + 0 * t for start, end, rate in self._pieces()], 0)
 
     def invert(self, hazard: np.ndarray) -> np.ndarray:
         time = np.zeros(hazard.shape)
@@ -180,6 +187,56 @@ class InverseGaussian(TimeLaw):
         return rng.wald(self.mean, self.shape, n)
 
 
+@dataclass(frozen=True)
+class Uniform(TimeLaw):
+    """T is uniform from low to high."""
+
+    high: Parameter
+    low: Parameter = 0.0
+
+    def __post_init__(self) -> None:
+        if np.any(self.low < 0) or np.any(self.high <= self.low):
+            raise InputError("A uniform law needs 0 ≤ low < high.")
+
+    def cumulative_hazard(self, t: np.ndarray) -> np.ndarray:
+        return -np.log1p(-np.clip((t - self.low) / (self.high - self.low), 0, 1))
+
+    def invert(self, hazard: np.ndarray) -> np.ndarray:
+        return self.low - (self.high - self.low) * np.expm1(-hazard)
+
+
+@dataclass(frozen=True)
+class Tabulated(TimeLaw):
+    """A survival curve through the given points, starting from 1 at time 0.
+
+    The hazard is constant between two times, and a time that is given twice makes a jump. After the last, the
+    hazard is its average up to then.
+    """
+
+    times: Sequence[float]
+    survival: Sequence[float]
+
+    def __post_init__(self) -> None:
+        if np.ndim(self.times) != 1 or np.shape(self.times) != np.shape(self.survival) or not len(self.times):
+            raise InputError("A tabulated law needs a list of times, and a survival probability for each.")
+        if (np.diff([0, *self.times]) < 0).any() or (np.diff([1, *self.survival, 0]) > 0).any() or not self.times[-1]:
+            raise InputError("A tabulated law needs times that rise from 0, and survival that falls from 1 to 0.")
+
+    def _points(self) -> tuple[np.ndarray, np.ndarray]:
+        times = np.array([0, *self.times])
+        hazard = -np.log(np.maximum([1, *self.survival], 1e-300))
+        return np.append(times, _FAR * times[-1]), np.append(hazard, _FAR * hazard[-1])
+
+    def cumulative_hazard(self, t: np.ndarray) -> np.ndarray:
+        return np.interp(t, *self._points())
+
+    def invert(self, hazard: np.ndarray) -> np.ndarray:
+        return np.interp(hazard, *self._points()[::-1], right=np.inf)
+
+    def kinks(self) -> Sequence[Parameter]:
+        return np.unique(self.times).tolist()
+
+
 LAWS: dict[str, type[TimeLaw]] = {
     "exponential": Exponential,
     "weibull": Weibull,
@@ -188,4 +245,6 @@ LAWS: dict[str, type[TimeLaw]] = {
     "lognormal": LogNormal,
     "loglogistic": LogLogistic,
     "inverse_gaussian": InverseGaussian,
+    "uniform": Uniform,
+    "tabulated": Tabulated,
 }

@@ -1,17 +1,19 @@
-"""A scenario: covariates, an optional treatment, and the laws of survival and censoring."""
+"""What every scenario offers."""
 
 import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
+from dataclasses import replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from simstudy.errors import InputError, check_choice, check_keys
-from simstudy.scenarios.covariates import Covariates, number
-from simstudy.scenarios.expressions import Expression, Values, parse_terms
-from simstudy.scenarios.law_config import LawConfig, check_expression
+from simstudy.errors import InputError, check_choice
+from simstudy.scenarios.cohort import Cohort
+from simstudy.scenarios.design_matrix import Covariates
+from simstudy.scenarios.expressions import Values, number
 from simstudy.scenarios.schema import check_layout
 
 if TYPE_CHECKING:
@@ -20,124 +22,139 @@ if TYPE_CHECKING:
     from simstudy.scenarios.truth import Truth
 
 
-class Subjects(NamedTuple):
-    """`columns` holds the covariates and, if there is a treatment, `a` (±1) and `treated` (0/1)."""
+class Scenario(ABC):
+    """A way to draw samples, built from a plain config.
 
-    columns: dict[str, np.ndarray]
-    propensity: np.ndarray | None
-    time: np.ndarray
-    event: np.ndarray
-    censored: np.ndarray  # lost before the horizon
+    Attributes
+    ----------
+    name : str
+    parameters : dict
+    horizon : float or None
+    covariates : Covariates
+        The `names` and `levels` of those that methods see.
+    arms : list
+        The arms' names, or −1 and 1 if it gives none. It is empty without a treatment.
+    """
 
-    def frame(self) -> "pd.DataFrame":
-        import pandas as pd
+    covariates: Covariates
+    arms: list[Any]
+    named_arms = False
+    added_columns: Sequence[str] = ()  # that a model's terms may use
+    causes: Sequence[str] = ()  # of competing events
+    propensity_known = False
+    censoring_factor = 1.0
 
-        arm = {"a": self.columns["a"].astype(int)} if "a" in self.columns else {}
-        covariates = {name: column for name, column in self.columns.items() if name not in ("a", "treated")}
-        return pd.DataFrame({"time": self.time, "event": self.event.copy(), **arm, **covariates})
-
-
-class Scenario:
-    """Built from a plain config, which it checks. Every censoring time is multiplied by `censoring_factor`."""
-
-    def __init__(self, config: dict[str, Any], censoring_factor: float = 1.0) -> None:
+    def __init__(self, config: dict[str, Any]) -> None:
         check_layout(config)
-        self.config, self.censoring_factor = config, censoring_factor
+        self.config = config
         self.name: str = config.get("name", "scenario")
         self.parameters: dict[str, Any] = {}
         for name, value in (config.get("parameters") or {}).items():
-            self.parameters[name] = number(value, self.parameters)
+            self.parameters[name] = self._parameter(value)
         self.horizon = None if config.get("horizon") is None else number(config["horizon"], self.parameters)
         if self.horizon is not None and self.horizon <= 0:
             raise InputError(f"The horizon must be positive, not {self.horizon:g}.")
         self.scale: str = config.get("scale", "log")
         check_choice("scale", self.scale, ("log", "identity"))
-        self.covariates = Covariates(config.get("covariates"), config.get("correlation"), self.parameters)
+        self._pair: tuple[int, int] | None = None
 
-        self.names = [*self.parameters, *self.covariates.names]
-        self.has_treatment = (treatment := config.get("treatment")) is not None
-        if treatment is not None:
-            check_keys("treatment key", treatment, ("probability", "known"))
-            self._probability = self.checked(Expression(treatment.get("probability", 0.5)))
-            self.names += ["a", "treated"]
-        self.propensity_known = bool(treatment is not None and treatment.get("known", True))
+    def _parameter(self, value: Any) -> Any:
+        return number(value, self.parameters)
 
-        self.survival = LawConfig("survival", config.get("survival"), self.names, self.covariates.levels)
-        # With no censoring law, C is exponential, and infinite unless a rate is asked for.
-        censoring = config.get("censoring") or {"law": "exponential"}
-        self.censoring = LawConfig("censoring", censoring, self.names, self.covariates.levels)
+    @property
+    def has_treatment(self) -> bool:
+        return bool(self.arms)
 
-    def checked(self, expression: Expression) -> Expression:
-        return check_expression(expression, self.names, self.covariates.levels)
+    @property
+    def has_two_arms(self) -> bool:
+        """Whether methods see two arms, as `a` and `treated`."""
+        return len(self.arms) == 2 or self._pair is not None
 
-    def terms(self, basis: Any) -> tuple[Expression, ...]:
-        """A model's terms, from their list or from the name of one of the scenario's `bases`."""
-        if isinstance(basis, str):
-            bases = self.config.get("bases") or {}
-            check_choice(f"basis (of scenario '{self.name}')", basis, bases)
-            basis = bases[basis]
-        if not isinstance(basis, list | tuple) or not basis:
-            raise InputError(f"A model's terms are a list, such as [x1, a, a * x1]; got {basis!r}.")
-        return tuple(map(self.checked, parse_terms(basis)))
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The numbers of the two arms that methods compare, the control first."""
+        self.check_two_arms()
+        return self._pair or (0, 1)
 
-    def values(self, columns: Values, a: np.ndarray | None = None) -> dict[str, Any]:
-        """Everything that an expression can name, with the arms set to `a` if given."""
-        return {**self.parameters, **columns, **({} if a is None else {"a": a, "treated": (a + 1) / 2})}
+    def check_two_arms(self) -> None:
+        if not self.has_treatment:
+            raise InputError(f"Scenario '{self.name}' has no treatment.")
+        if not self.has_two_arms:
+            raise InputError(
+                f"Scenario '{self.name}' has {len(self.arms)} arms. Give the method the two that it compares, "
+                f"as in `arms: [{self.arms[0]}, {self.arms[-1]}]`."
+            )
+
+    def comparing(self, arms: Any) -> Self:
+        """The scenario as a method sees it that compares only these two arms, the control first."""
+        if not self.named_arms:
+            raise InputError(f"Scenario '{self.name}' does not name its arms, so `arms` cannot choose among them.")
+        if not isinstance(arms, list | tuple) or len(arms) != 2 or arms[0] == arms[1]:
+            raise InputError(f"`arms` names two different arms, the control first; got {arms!r}.")
+        for arm in arms:
+            check_choice("arm", arm, self.arms)
+        view = copy(self)
+        view._pair = (self.arms.index(arms[0]), self.arms.index(arms[1]))
+        return view
+
+    def seen(self, cohort: Cohort) -> Cohort:
+        """The part of a cohort that a method of this scenario gets."""
+        if self._pair is None:
+            return cohort
+        first, second = (cohort.columns["arm"] == self.arms[arm] for arm in self._pair)
+        columns = {**cohort.columns, "a": 2.0 * second - 1, "treated": 1.0 * second}
+        paired = replace(cohort, columns=columns, propensity=self._pair_propensity(cohort), two_arms=True)
+        return paired.keep(first | second)
+
+    def _pair_propensity(self, cohort: Cohort) -> np.ndarray | None:
+        return None
+
+    def values(self, columns: Values) -> dict[str, Any]:
+        """Everything that an expression can name."""
+        return {**self.parameters, **columns}
 
     def sample(self, n: int, seed: int = 0) -> "pd.DataFrame":
-        """n subjects: `time`, `event`, `a` (±1, if there is a treatment) and the covariates.
+        """Draw one data set.
 
-        A subject followed to the horizon has that time and no event.
+        Parameters
+        ----------
+        n : int
+        seed : int
+
+        Returns
+        -------
+        DataFrame
+            `time`, `event`, the arm `a` as ±1, the covariates that are not hidden, and any of `cause`, `arm`,
+            `cluster` and `entry` that the scenario adds. A subject followed to the horizon has no event.
         """
         if not isinstance(n, Integral) or n < 1:
             raise InputError(f"n must be a positive whole number, not {n!r}.")
-        return self.draw(n, np.random.default_rng([seed, zlib.crc32(self.name.encode())])).frame()
+        return self.draw(n, [np.random.default_rng([seed, zlib.crc32(self.name.encode())])]).frame()
 
-    def draw(self, n: int, rng: np.random.Generator) -> Subjects:
-        # Censoring is drawn last, so that a sweep over its rate keeps everything else.
-        columns, propensity = self.assign(rng.random((len(self.covariates.names) + 1, n)))
-        values = self.values(columns)
-        with np.errstate(all="ignore"):
-            survival = self.survival(values).draw(rng, n)
-            uncensored = self.censoring_factor == np.inf
-            censoring = np.inf if uncensored else self.censoring_factor * self.censoring(values).draw(rng, n)
-        return self.observe(columns, propensity, survival, censoring)
+    @abstractmethod
+    def draw(self, n: int, generators: Sequence[np.random.Generator]) -> Cohort:
+        """A block of replicates, each from its own generator."""
 
-    def assign(self, uniforms: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
-        """Covariates, arms and P(A = +1 | X), from a row of uniforms for each covariate and one for the arm."""
-        columns = self.covariates.from_uniforms(uniforms[:-1])
-        if not self.has_treatment:
-            return columns, None
-        propensity = np.full(uniforms.shape[1], self._probability(self.values(columns)), float)
-        if not ((propensity >= 0) & (propensity <= 1)).all():
-            raise InputError(
-                f"The treatment probability '{self._probability.text}' leaves 0 to 1. Try expit(…)."
-            )
-        treated = 1.0 * (uniforms[-1] < propensity)
-        return {**columns, "a": 2 * treated - 1, "treated": treated}, np.clip(propensity, 1e-12, 1 - 1e-12)
+    @abstractmethod
+    def draw_fresh(self, n: int, generator: np.random.Generator) -> Cohort:
+        """New subjects on whom to score a model."""
 
-    def observe(
-        self, columns: dict[str, np.ndarray], propensity: Any, survival: Any, censoring: Any
-    ) -> Subjects:
-        end = np.minimum(survival, self.horizon or np.inf)
-        time = np.minimum(end, censoring)
-        if not np.isfinite(time).all():
-            raise InputError(f"In scenario '{self.name}' some subjects never fail, so it needs a horizon.")
-        return Subjects(columns, propensity, time, survival == time, censoring < end)
+    @abstractmethod
+    def check(self, n: int) -> None:
+        """Refuse now whatever would stop a run at this sample size."""
 
-    def with_censoring_factor(self, factor: float) -> "Scenario":
-        other = copy(self)
-        other.censoring_factor, other.truth = factor, self.truth
-        return other
+    @abstractmethod
+    def facts(self, n: int) -> dict[str, float]:
+        """What the scenario implies for its population, such as its `censoring` rate."""
 
     @property
-    def censoring_rate(self) -> float:
-        """P(C < min(T, τ)) in the population."""
-        return self.truth.censoring_rate(self.censoring_factor)
+    def has_truth(self) -> bool:
+        return False
 
-    @cached_property
+    @property
     def truth(self) -> "Truth":
-        """The population's ρ², optimal rule, values and hazard ratios."""
-        from simstudy.scenarios.truth import Truth
-
-        return Truth(self)
+        """The population's ρ², optimal rule and survival curves."""
+        raise InputError(
+            f"Scenario '{self.name}' comes from a generator, so nothing true follows from it. "
+            "Declare true values under `truth`."
+        )

@@ -19,6 +19,7 @@ class _AFT(SurvivalModel):
     """The likelihood is concave in θ, where W = θ₀ ln T + θ₁ + x'θ₂…, so the fit is made in that form."""
 
     _link: ClassVar[Link]
+    _fixed_scale: ClassVar[bool] = False
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
         refuse_events_at_zero(time, event, "in an accelerated failure time model")
@@ -31,15 +32,27 @@ class _AFT(SurvivalModel):
 
         likelihood = Likelihood(self._link, design, np.ones((event.sum(), 1)), np.array([0]), event)
         start = np.zeros(design.shape[1])
-        start[0] = 1 / max(log_time.std(), 0.1)
-        maximum = maximise(likelihood.derivatives, start)
-        theta = maximum.theta if maximum.flat else maximum.theta + maximum.next_step
+        start[0] = 1.0 if self._fixed_scale else 1 / max(log_time.std(), 0.1)
+        start[1] = np.log(event.sum() / np.exp(start[0] * design[:, 0]).sum()) * (self._link is LINKS["hazards"])
+        free = slice(int(self._fixed_scale), None)
+
+        def derivatives(estimated: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+            value, score, information = likelihood.derivatives(np.append(start[: free.start], estimated))
+            return value, score[free], information[free, free]
+
+        maximum = maximise(derivatives, start[free])
+        estimated = maximum.theta if maximum.flat else maximum.theta + maximum.next_step
+        theta = np.append(start[: free.start], estimated)
+        log_likelihood, _, information = derivatives(estimated)
+        self._errors = np.full(X.shape[1], np.inf)
+        if maximum.converged and not maximum.flat:
+            self._errors[kept] = np.sqrt(np.diag(np.linalg.inv(information))[2 - free.start :]) / spread[kept]
 
         self.scale_ = 1 / theta[0]
         self.coef_ = np.zeros(X.shape[1])
         self.coef_[kept] = -self.scale_ * theta[2:] / spread[kept]
         self.intercept_ = log_time.mean() - self.scale_ * theta[1] - centre @ self.coef_
-        self.log_likelihood_ = likelihood.value(theta) - log_time[event].sum()
+        self.log_likelihood_ = log_likelihood - log_time[event].sum()
         self.converged_ = maximum.converged
         problems = {
             "separation": maximum.flat,
@@ -83,6 +96,10 @@ class WeibullAFT(_AFT):
 
     _link = LINKS["hazards"]
 
+    def log_hazard_ratios(self) -> tuple[np.ndarray, np.ndarray]:
+        """−β/σ, with its standard error."""
+        return -self.coef_ / self.scale_, self._errors
+
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         return np.exp(np.minimum(self._standard_residual(X, times), _LARGEST_LOG_HAZARD))
 
@@ -90,6 +107,20 @@ class WeibullAFT(_AFT):
         hazard = self._cumulative_hazard(X, np.array([[horizon]]))[:, 0]
         whole = np.exp(self._location(X) + special.gammaln(1 + self.scale_))
         return np.where(hazard < 1e-16, horizon, whole * special.gammainc(self.scale_, hazard))
+
+
+class ExponentialAFT(WeibullAFT):
+    """The exponential model, which is `WeibullAFT` with σ = 1: a constant hazard.
+
+    Examples
+    --------
+    >>> from simstudy import survival_target
+    >>> y = survival_target([1, 2, 3, 2, 4, 6], [1, 1, 1, 1, 1, 1])
+    >>> ExponentialAFT().fit([0, 0, 0, 1, 1, 1], y).log_hazard_ratios()[0].round(3).tolist()
+    [-0.693]
+    """
+
+    _fixed_scale = True
 
 
 class LogNormalAFT(_AFT):

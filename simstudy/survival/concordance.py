@@ -8,9 +8,7 @@ from simstudy.compiled import kernel
 class RankedPairs:
     """Pairs of one event and one row of the same stratum that outlives it."""
 
-    def __init__(
-        self, time: np.ndarray, event: np.ndarray, risk: np.ndarray, strata: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, time: np.ndarray, event: np.ndarray, risk: np.ndarray, strata: np.ndarray | None = None) -> None:
         self._time = np.ascontiguousarray(time)
         self._event = np.ascontiguousarray(event)
         self._strata = np.zeros(len(time), np.int64) if strata is None else strata

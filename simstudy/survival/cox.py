@@ -1,16 +1,19 @@
 """Cox's proportional hazards model."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from simstudy.errors import check_choice
+from simstudy.errors import InputError, check_choice
 from simstudy.survival.baseline import accumulate, survival_grid
 from simstudy.survival.cox_solver import fit_cox
+from simstudy.survival.groups import code_groups
 from simstudy.survival.interpolation import interpolate
 from simstudy.survival.model import SurvivalModel
+from simstudy.survival.robust import sandwich_errors, score_residuals
+from simstudy.survival.target import unpack
 
 _BLOCK = 4096
 
@@ -47,12 +50,65 @@ class CoxPH(SurvivalModel):
     def check_settings(self) -> None:
         check_choice("tie method", self.ties, ("efron", "breslow"))
 
-    def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
-        fit = self.fit_ = fit_cox(X, time, event, efron=self.ties == "efron")
-        self.coef_, self.standard_errors_ = fit.coef, fit.standard_errors
-        self.log_likelihood_, self.flags_ = fit.log_likelihood, fit.flags
-        self.converged_, self.separated_ = fit.converged, fit.separated
-        self.log_baseline_ = accumulate(fit.log_steps)
+    def fit(self, X: Any, y: np.ndarray, strata: Any = None, cluster: Any = None) -> Self:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X, y
+            As for every survival model.
+        strata : array or DataFrame, optional
+            Each row's stratum, which has a baseline of its own. Such a fit predicts risks, but no curves or means.
+        cluster : array, optional
+            Each row's cluster. The standard errors are then robust to dependence within clusters.
+        """
+        self.check_settings()
+        time, event = unpack(y)
+        strata = None if strata is None else code_groups(strata, len(time), "strata")
+        cluster = None if cluster is None else code_groups(cluster, len(time), "cluster")
+        self._fit(self._learn_columns(X, len(time)), time, event, strata, cluster)
+        self._remember_times(time, event)
+        return self
+
+    def _fit(
+        self,
+        X: np.ndarray,
+        time: np.ndarray,
+        event: np.ndarray,
+        strata: np.ndarray | None = None,
+        cluster: np.ndarray | None = None,
+    ) -> None:
+        fit = fit_cox(X, time, event, efron=self.ties == "efron", strata=strata)
+        self.fit_ = fit
+        self.coef_ = fit.coef
+        self.standard_errors_ = fit.standard_errors
+        self.log_likelihood_ = fit.log_likelihood
+        self.flags_ = fit.flags
+        self.converged_ = fit.converged
+        self.separated_ = fit.separated
+        self._log_baseline = accumulate(fit.log_steps) if strata is None else None
+        if cluster is not None:
+            self._allow_for_clusters(X, time, event, np.zeros(len(X), int) if strata is None else strata, cluster)
+
+    def _allow_for_clusters(
+        self, X: np.ndarray, time: np.ndarray, event: np.ndarray, strata: np.ndarray, cluster: np.ndarray
+    ) -> None:
+        if cluster.max() < X.shape[1]:
+            raise InputError(f"Robust errors need more clusters than terms, but there are {cluster.max() + 1}.")
+        X = X - self.fit_.centre
+        residuals = np.empty(X.shape)
+        for rows in np.split(np.argsort(strata), np.cumsum(np.bincount(strata))[:-1]):
+            residuals[rows] = score_residuals(
+                X[rows], X[rows] @ self.coef_, time[rows], event[rows], self.ties == "efron"
+            )
+        robust = sandwich_errors(self.fit_.covariance, residuals, cluster)
+        self.standard_errors_ = np.where(np.isinf(self.standard_errors_) | self.separated_, np.inf, robust)
+
+    def _baseline(self) -> np.ndarray:
+        """ln H₀ before the first event time and after each, for a linear predictor of zero."""
+        if self._log_baseline is None:
+            raise InputError("A stratified Cox model has no single baseline, so it predicts no curves or means.")
+        return self._log_baseline
 
     def predict_risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
         """The linear predictor, centred at the mean of the fitted covariates."""
@@ -81,18 +137,19 @@ class CoxPH(SurvivalModel):
 
     def log_baseline_steps(self, times: np.ndarray) -> np.ndarray:
         """ln{H₀(t_k) − H₀(t_{k−1})} over ascending times, for a linear predictor of zero."""
+        self._baseline()
         steps = np.full(len(times) + 1, -np.inf)
         np.logaddexp.at(steps, np.searchsorted(times, self.fit_.times), self.fit_.log_steps)
         return steps[:-1]
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
-        log_baseline = self.log_baseline_[np.searchsorted(self.fit_.times, times, side="right")]
+        log_baseline = self._baseline()[np.searchsorted(self.fit_.times, times, side="right")]
         return np.exp(np.minimum(self.fit_.linear_predictor(X)[:, None] + log_baseline, 700))
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         horizon = self.unique_times_[-1] if horizon == np.inf else horizon
         edges = np.minimum(np.concatenate(([0], self.fit_.times, [horizon])), horizon)
-        widths, log_hazard = edges[1:] - edges[:-1], self.log_baseline_
+        widths, log_hazard = edges[1:] - edges[:-1], self._baseline()
 
         def areas(eta: np.ndarray) -> np.ndarray:
             # Before these steps every curve is 1 to rounding, and after them it is 0.

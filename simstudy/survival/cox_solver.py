@@ -17,7 +17,7 @@ LARGE_STEP = 0.01  # in the linear predictor
 
 class CoxFit(NamedTuple):
     coef: np.ndarray
-    standard_errors: np.ndarray  # infinite where the data say nothing of a coefficient
+    covariance: np.ndarray  # zero in the row and column of a coefficient of which the data say nothing
     centre: np.ndarray
     log_likelihood: float
     converged: bool
@@ -26,19 +26,35 @@ class CoxFit(NamedTuple):
     times: np.ndarray  # the distinct event times, ascending
     log_steps: np.ndarray  # of the baseline at the centre, with the same rule for ties
 
+    @property
+    def standard_errors(self) -> np.ndarray:
+        variances = np.diag(self.covariance)
+        return np.where(variances > 0, np.sqrt(variances), np.inf)
+
     def linear_predictor(self, X: np.ndarray) -> np.ndarray:
         return row_products(X - self.centre, self.coef)
 
 
 def fit_cox(
-    X: np.ndarray, time: np.ndarray, event: np.ndarray, efron: bool = True, ridge: float = 0
+    X: np.ndarray,
+    time: np.ndarray,
+    event: np.ndarray,
+    efron: bool = True,
+    ridge: float = 0,
+    strata: np.ndarray | None = None,
 ) -> CoxFit:
-    """Maximise the partial likelihood less ½·ridge·‖β‖², with β on the standardised scale."""
+    """Maximise the partial likelihood less ½·ridge·‖β‖², with β on the standardised scale.
+
+    `strata` numbers each row's stratum from 0. The baseline is then that of the first.
+    """
     order = np.argsort(-time)
+    starts = np.array([0, len(time)])
+    if strata is not None:
+        order = order[np.argsort(strata[order], kind="stable")]
+        starts = np.append(0, np.cumsum(np.bincount(strata)))
     Z, centre, spread = standardise(X[order])
-    time, event = time[order], event[order]
-    beta, variance, log_likelihood, converged, separated, aliased, times, log_steps = _newton(
-        Z, time, event, efron, float(ridge)
+    beta, covariance, log_likelihood, converged, separated, aliased, times, log_steps = _newton(
+        Z, time[order], event[order], starts, efron, float(ridge)
     )
     problems = {
         "separation": separated,
@@ -47,10 +63,8 @@ def fit_cox(
         "collinear terms": aliased and event.any(),
     }
     flags = tuple(name for name, found in problems.items() if found)
-    errors = np.sqrt(variance) / spread
-    return CoxFit(
-        beta / spread, errors, centre, log_likelihood, converged, separated, flags, times, log_steps
-    )
+    covariance /= np.outer(spread, spread)
+    return CoxFit(beta / spread, covariance, centre, log_likelihood, converged, separated, flags, times, log_steps)
 
 
 def null_score(X: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -61,23 +75,23 @@ def null_score(X: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.n
 
 
 @kernel
-def _newton(Z: np.ndarray, time: np.ndarray, event: np.ndarray, efron: bool, ridge: float) -> tuple:
+def _newton(Z: np.ndarray, time: np.ndarray, event: np.ndarray, starts: np.ndarray, efron: bool, ridge: float) -> tuple:
     p = Z.shape[1]
     negligible = 1e-11 * max(event.sum(), 1)
     beta = np.zeros(p)
-    log_likelihood, score, information, times, log_steps = _derivatives(Z, time, event, beta, efron, ridge)
+    log_likelihood, score, information, times, log_steps = _over_strata(Z, time, event, starts, beta, efron, ridge)
     factor = _cholesky(information, negligible, np.ones(p, np.bool_))
     estimable = np.diag(factor) > 0
     step = _solve(factor, score)
     converged = False
     for _ in range(MAX_STEPS):
         settled = TOLERANCE * max(abs(log_likelihood), 1.0)
-        trial = _derivatives(Z, time, event, beta + step, efron, ridge)
+        trial = _over_strata(Z, time, event, starts, beta + step, efron, ridge)
         for _ in range(60):
             if trial[0] >= log_likelihood - settled:
                 break
             step /= 2
-            trial = _derivatives(Z, time, event, beta + step, efron, ridge)
+            trial = _over_strata(Z, time, event, starts, beta + step, efron, ridge)
         converged = trial[0] - log_likelihood <= settled
         beta += step
         log_likelihood, score, information, times, log_steps = trial
@@ -88,11 +102,28 @@ def _newton(Z: np.ndarray, time: np.ndarray, event: np.ndarray, efron: bool, rid
     # Under separation the likelihood is flat but Newton's step is not small, or the curvature has vanished.
     informed = np.diag(factor) > 0
     separated = np.ptp(_times(Z, step)) > LARGE_STEP or informed.sum() < estimable.sum()
-    variance = np.full(p, np.inf)
+    covariance = np.zeros((p, p))
     identity = np.eye(p)
     for j in np.flatnonzero(informed):
-        variance[j] = _solve(factor, identity[j])[j]
-    return beta, variance, log_likelihood, converged, separated, not estimable.all(), times, log_steps
+        covariance[j] = _solve(factor, identity[j])
+    return beta, covariance, log_likelihood, converged, separated, not estimable.all(), times, log_steps
+
+
+@kernel
+def _over_strata(
+    Z: np.ndarray, time: np.ndarray, event: np.ndarray, starts: np.ndarray, beta: np.ndarray, efron: bool, ridge: float
+) -> tuple:
+    rows = slice(0, starts[1])
+    log_likelihood, score, information, times, log_steps = _derivatives(
+        Z[rows], time[rows], event[rows], beta, efron, ridge
+    )
+    for stratum in range(1, len(starts) - 1):
+        rows = slice(starts[stratum], starts[stratum + 1])
+        part = _derivatives(Z[rows], time[rows], event[rows], beta, efron, 0.0)
+        log_likelihood += part[0]
+        score += part[1]
+        information += part[2]
+    return log_likelihood, score, information, times, log_steps
 
 
 @kernel

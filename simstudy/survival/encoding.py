@@ -33,9 +33,7 @@ class Column:
             levels = sorted(cells.unique())
         else:
             kinds = ", ".join(sorted({type(cell).__name__ for cell in cells}))
-            raise InputError(
-                f"Column '{cells.name}' must hold only numbers or only text, but holds: {kinds}."
-            )
+            raise InputError(f"Column '{cells.name}' must hold only numbers or only text, but holds: {kinds}.")
         if len(levels) > MAX_LEVELS:
             raise InputError(
                 f"Column '{cells.name}' has {len(levels)} distinct values, such as '{levels[0]}': too many for "

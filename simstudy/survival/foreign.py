@@ -1,22 +1,23 @@
 """Any lifelines or scikit-survival estimator, behind the interface of our own models."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from simstudy.errors import InputError
 from simstudy.survival.model import SurvivalModel
 from simstudy.survival.target import survival_target
 
-_BLOCK_ROWS = 256
+_BLOCK_ROWS = 2048
+_BLOCK_ENTRIES = 2**22
 
 
 class ForeignModel(SurvivalModel):
     """Reads the estimator's survival curves at the fitted data's times, as step functions.
 
-    An estimator with no curves, such as a survival SVM, offers only `predict_risk`.
+    It may be wrapped in pipelines and searches. One with no curves, such as a survival SVM, offers only risks.
     """
 
     def __init__(self, estimator: Any, names: Sequence[str] | None = None) -> None:
@@ -24,76 +25,109 @@ class ForeignModel(SurvivalModel):
         self.names = names
 
     @property
-    def _is_lifelines(self) -> bool:
-        return any(kind.__module__.startswith("lifelines") for kind in type(self.estimator).__mro__)
-
-    @property
-    def _is_univariate(self) -> bool:
-        return hasattr(self.estimator, "survival_function_at_times")
-
-    def _frame(self, X: np.ndarray) -> Any:
-        import pandas as pd
-
-        return pd.DataFrame(X, columns=self.names or [f"x{j + 1}" for j in range(X.shape[1])])
-
-    def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
-        self.times_ = np.unique(time)
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            if self._is_univariate:
-                self.estimator.fit(time, event)
-            elif self._is_lifelines:
-                self.estimator.fit(self._frame(X).assign(time=time, event=event), "time", "event")
-            else:
-                self.estimator.fit(X, survival_target(time, event))
-        self.flags_ = tuple(
-            {"no convergence" for warning in caught if "Converg" in warning.category.__name__}
-        )
-
-    def _curves(self, X: np.ndarray) -> np.ndarray:
-        """S for each row, at time 0 and then at each of `times_`."""
-        if self._is_univariate:
-            curves = np.tile(self.estimator.survival_function_at_times(self.times_), (len(X), 1))
-        elif self._is_lifelines:
-            frame = self.estimator.predict_survival_function(self._frame(X), times=self.times_)
-            curves = frame.reindex(self.times_, method="ffill").fillna(1).to_numpy().T
-        else:
-            steps = self.estimator.predict_survival_function(X)
-            curves = np.array(
-                [np.r_[1, s.a * s.y + s.b][np.searchsorted(s.x, self.times_, "right")] for s in steps]
-            )
-        return np.column_stack([np.ones(len(X)), np.minimum.accumulate(np.clip(curves, 1e-300, 1), axis=1)])
+    def _lineage(self) -> set[str]:
+        """The names of the innermost estimator's classes, and of their packages."""
+        kinds = type(_innermost(self.estimator)).__mro__
+        return {name for kind in kinds for name in (kind.__name__, kind.__module__.partition(".")[0])}
 
     @property
     def has_curves(self) -> bool:
-        return self._is_lifelines or hasattr(self.estimator, "predict_survival_function")
+        """Some of scikit-survival's estimators have the method, but only answer under certain settings."""
+        inner = _innermost(self.estimator)
+        if "lifelines" in self._lineage:
+            return True
+        refuses = getattr(inner, "low_memory", False) or getattr(inner, "loss", "coxph") != "coxph"
+        return hasattr(inner, "predict_survival_function") and not refuses
+
+    @property
+    def has_hazard_ratios(self) -> bool:
+        is_cox = bool(self._lineage & {"CoxPHFitter", "CoxPHSurvivalAnalysis"})
+        return is_cox and _innermost(self.estimator) is self.estimator
+
+    def _frame(self, X: np.ndarray) -> pd.DataFrame:
+        frame = pd.DataFrame(X, columns=self.names or [f"x{j + 1}" for j in range(X.shape[1])])
+        # lifelines' accelerated failure time models add an intercept, and its other parametric ones do not.
+        if "ParametricRegressionFitter" in self._lineage and "ParametericAFTRegressionFitter" not in self._lineage:
+            frame["Intercept"] = 1.0
+        return frame
+
+    def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
+        if "UnivariateFitter" in self._lineage:
+            self.estimator.fit(time, event)
+        elif "lifelines" in self._lineage:
+            self.estimator.fit(self._frame(X).assign(time=time, event=event), "time", "event")
+        else:
+            if hasattr(_innermost(self.estimator), "fit_baseline_model"):
+                _innermost(self.estimator).fit_baseline_model = True
+            self.estimator.fit(self._input(X), survival_target(time, event))
+
+    def _input(self, X: np.ndarray) -> Any:
+        """A wrapper gets a DataFrame, so that its steps can choose columns by name."""
+        return X if _innermost(self.estimator) is self.estimator else self._frame(X)
+
+    def _curves(self, X: np.ndarray) -> np.ndarray:
+        """S for each row, at time 0 and then at each of `unique_times_`."""
+        times = self.unique_times_
+        if "NelsonAalenFitter" in self._lineage:
+            curves = np.tile(np.exp(-self.estimator.cumulative_hazard_at_times(times)), (len(X), 1))
+        elif "UnivariateFitter" in self._lineage:
+            curves = np.tile(self.estimator.survival_function_at_times(times), (len(X), 1))
+        elif "lifelines" in self._lineage:
+            # Stratified curves come grouped by stratum, so they are put back in the rows' order.
+            frame = self.estimator.predict_survival_function(self._frame(X), times=times)[list(range(len(X)))]
+            curves = frame.reindex(times, method="ffill").fillna(1).to_numpy().T
+        else:
+            steps = _survival_functions(self.estimator, self._input(X))
+            curves = np.array([np.r_[1, s.a * s.y + s.b][np.searchsorted(s.x, times, "right")] for s in steps])
+        return np.column_stack([np.ones(len(X)), np.minimum.accumulate(np.clip(curves, 1e-300, 1), axis=1)])
 
     def _blocks(self, X: np.ndarray) -> list[slice]:
         if not self.has_curves:
-            raise InputError(
-                f"{type(self.estimator).__name__} predicts no survival curves. Use measures: [r2_sph]."
-            )
-        return [slice(start, start + _BLOCK_ROWS) for start in range(0, len(X), _BLOCK_ROWS)]
+            name = type(_innermost(self.estimator)).__name__
+            raise InputError(f"{name} predicts no survival curves. Use measures: [r2_sph, c_index].")
+        size = min(_BLOCK_ROWS, 1 + _BLOCK_ENTRIES // len(self.unique_times_))
+        return [slice(start, start + size) for start in range(0, len(X), size)]
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         horizon = self.unique_times_[-1] if horizon == np.inf else horizon
-        widths = np.diff(np.minimum(np.r_[0, self.times_, horizon], horizon))
-        return np.concatenate([self._curves(X[rows]) @ widths for rows in self._blocks(X)])
+        widths = np.diff(np.minimum(np.r_[0, self.unique_times_, horizon], horizon))
+        return np.concatenate([np.einsum("ij,j->i", self._curves(X[rows]), widths) for rows in self._blocks(X)])
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
-        index = np.broadcast_to(np.searchsorted(self.times_, times, "right"), (len(X), times.shape[1]))
-        return -np.log(
-            np.vstack([np.take_along_axis(self._curves(X[rows]), index[rows], 1) for rows in self._blocks(X)])
-        )
+        index = np.broadcast_to(np.searchsorted(self.unique_times_, times, "right"), (len(X), times.shape[1]))
+        parts = [np.take_along_axis(self._curves(X[rows]), index[rows], 1) for rows in self._blocks(X)]
+        return -np.log(np.vstack(parts))
 
     def predict_risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
         if self.has_curves:
             return super().predict_risk(X, horizon)
-        sign = 1 if getattr(self.estimator, "_predict_risk_score", True) else -1
-        return sign * self.estimator.predict(self._match_columns(X))
+        sign = 1 if getattr(_innermost(self.estimator), "_predict_risk_score", True) else -1
+        return sign * self.estimator.predict(self._input(self._match_columns(X)))
 
     def log_hazard_ratios(self) -> tuple[np.ndarray, np.ndarray] | None:
-        kind, p = type(self.estimator).__name__, self.n_features_in_
-        if kind == "CoxPHFitter" and len(self.estimator.params_) == p:
-            return self.estimator.params_.to_numpy(), self.estimator.standard_errors_.to_numpy()
-        return (self.estimator.coef_, np.full(p, np.nan)) if kind == "CoxPHSurvivalAnalysis" else None
+        """NaN for a term that the estimator leaves out, as lifelines does its strata."""
+        if not self.has_hazard_ratios:
+            return None
+        if "lifelines" not in self._lineage:
+            return self.estimator.coef_, np.full(self.n_features_in_, np.nan)
+        names = self._frame(np.empty((0, self.n_features_in_))).columns
+        return self.estimator.params_.reindex(names).to_numpy(), self.estimator.standard_errors_.reindex(
+            names
+        ).to_numpy()
+
+
+def _innermost(estimator: Any) -> Any:
+    """The estimator inside any pipelines and searches: the fitted one, if there is one."""
+    if hasattr(estimator, "steps"):
+        return _innermost(estimator.steps[-1][1])
+    if hasattr(estimator, "refit"):
+        return _innermost(getattr(estimator, "best_estimator_", estimator.estimator))
+    return estimator
+
+
+def _survival_functions(estimator: Any, X: Any) -> Any:
+    if hasattr(estimator, "steps"):
+        return _survival_functions(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
+    if hasattr(estimator, "refit"):
+        return _survival_functions(estimator.best_estimator_, X)
+    return estimator.predict_survival_function(X)

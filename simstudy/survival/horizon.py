@@ -33,16 +33,12 @@ def check_horizon(horizon: float) -> float:
     return float(horizon)
 
 
-def choose_horizon(
-    horizon: float | None, time: np.ndarray, event: np.ndarray, arms: np.ndarray | None = None
-) -> float:
+def choose_horizon(horizon: float | None, time: np.ndarray, event: np.ndarray, arms: np.ndarray | None = None) -> float:
     """The given horizon, or else the default."""
     return default_horizon(time, event, arms) if horizon is None else check_horizon(horizon)
 
 
-def finite_horizon(
-    horizon: float | None, time: np.ndarray, event: np.ndarray, arms: np.ndarray | None = None
-) -> float:
+def finite_horizon(horizon: float | None, time: np.ndarray, event: np.ndarray, arms: np.ndarray | None = None) -> float:
     """As `choose_horizon`, with the last time in place of infinity. Some event must come before it."""
     horizon = choose_horizon(horizon, time, event, arms)
     if horizon == np.inf:

@@ -70,14 +70,16 @@ class Likelihood(NamedTuple):
 
     def derivatives(self, theta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """The log-likelihood, score and information."""
-        _, residual, weight = self.link.terms(self.design @ theta, self.event)
+        values, residual, weight = self.link.terms(self.design @ theta, self.event)
+        slope = self.slopes @ theta[self.timed]
+        value = values.sum() + np.log(slope).sum() if slope.min() > 0 else -np.inf
         weighted = self.design * np.sqrt(weight)[:, None]
-        relative = self.slopes / (self.slopes @ theta[self.timed])[:, None]
+        relative = self.slopes / slope[:, None]
         score = residual @ self.design
         score[self.timed] += relative.sum(axis=0)
         information = weighted.T @ weighted
         information[np.ix_(self.timed, self.timed)] += relative.T @ relative
-        return self.value(theta), score, information
+        return value, score, information
 
     def quadratic(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """G and b of the expansion b'θ − ½ θ'Gθ about θ."""

@@ -155,10 +155,7 @@ class PseudoOutcomes(BaseEstimator):
         support = self._g(np.append(self.survival_.cox.times, self.horizon_))
         blocks = np.array_split(eta, 1 + len(eta) * len(support) // _BLOCK_ENTRIES)
         return np.hstack(
-            [
-                _conditional_means(survival_grid(b, self.survival_.log_steps), support)[:, 0].copy()
-                for b in blocks
-            ]
+            [_conditional_means(survival_grid(b, self.survival_.log_steps), support)[:, 0].copy() for b in blocks]
         )
 
     def _truncated(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

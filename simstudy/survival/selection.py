@@ -11,9 +11,7 @@ EVENTS_A_TERM = 8
 RIDGE = 2.0  # on the chosen terms, which look stronger than they are
 
 
-def select_terms(
-    basis: np.ndarray, time: np.ndarray, event: np.ndarray, always: Sequence[int] = ()
-) -> list[int]:
+def select_terms(basis: np.ndarray, time: np.ndarray, event: np.ndarray, always: Sequence[int] = ()) -> list[int]:
     """Forward selection by the score test: the columns in `always`, then each that adds a chi-square of 4."""
     score, information = null_score(basis, time, event)
     negligible = 1e-8 * max(event.sum(), 1)

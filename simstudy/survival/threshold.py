@@ -27,13 +27,9 @@ class ThresholdRegression(SurvivalModel):
         t, event = time[followed] / unit, event[followed]
         design = np.column_stack([np.ones(len(t)), Z])
         derivatives = partial(wiener.likelihood, design, t, event)
-        theta, log_likelihood, _, self.converged_, flat = maximise(
-            derivatives, _start(design.shape[1], t, event)
-        )
+        theta, log_likelihood, _, self.converged_, flat = maximise(derivatives, _start(design.shape[1], t, event))
 
-        log_start, drift = (
-            np.r_[c[0] - c[1:] @ (centre / spread), c[1:] / spread] for c in np.split(theta, 2)
-        )
+        log_start, drift = (np.r_[c[0] - c[1:] @ (centre / spread), c[1:] / spread] for c in np.split(theta, 2))
         log_start[0] += np.log(unit) / 2
         self.log_start_coef_, self.drift_coef_ = log_start, drift / np.sqrt(unit)
         self.log_likelihood_ = log_likelihood - np.log(unit * np.sqrt(2 * np.pi * t[event] ** 3)).sum()

@@ -18,7 +18,7 @@ def test_reproduce_writes_everything_and_a_rerun_touches_nothing(cli):
     assert result.status == 0 and all(path.stat().st_size > 10_000 for path in figures)
     claims = pd.read_csv("out/results/claims.csv")
     assert list(claims)[:6] == ["claim", "study", "verdict", "estimate", "lower", "upper"]
-    assert len(claims) == 20 and claims["estimate"].notna().all() and "20 inconclusive" in result.out
+    assert len(claims) == 21 and claims["estimate"].notna().all() and set(claims["verdict"]) == {"inconclusive"}
     assert claims.query("study == 'zhao_linear'")["assumed"].str.contains("Assumed scenario").all()
     assert Path("out/results/report.html").read_text().count("<img") == 8
 
@@ -30,18 +30,11 @@ def test_reproduce_writes_everything_and_a_rerun_touches_nothing(cli):
 def test_the_starter_runs_and_replays(cli):
     assert cli("new", "mine").status == 0 and cli("new", "mine").status == 2
     assert "Fits to compute: 1,600" in cli("show", "mine/study.yaml").out and not Path("results").exists()
-    result = cli(
-        "run", "mine/study.yaml", "replicates=20", "n_jobs=1", "n=range(100,201,100)", "censoring=0.2"
-    )
+    result = cli("run", "mine/study.yaml", "replicates=20", "n_jobs=1", "n=range(100,201,100)", "censoring=0.2")
     assert result.status == 0 and "Coverage" in result.out and "Rates minus Cox" in result.out
-    assert set(pd.read_csv("results/mine/summary.csv").query("measure == 'log_hr_treated'")["truth"]) == {
-        -0.4
-    }
+    assert set(pd.read_csv("results/mine/summary.csv").query("measure == 'log_hr_treated'")["truth"]) == {-0.4}
     assert "n=100 censoring=0.2" in cli("replay", "mine/study.yaml").err
-    assert (
-        cli("replay", "mine/study.yaml", "n=100", "censoring=0.2", "replicate=3", "--save", "a.csv").status
-        == 0
-    )
+    assert cli("replay", "mine/study.yaml", "n=100", "censoring=0.2", "replicate=3", "--save", "a.csv").status == 0
     assert list(pd.read_csv("a.csv")) == ["time", "event", "a", "age", "stage"]
 
 
@@ -114,8 +107,7 @@ def test_a_method_that_always_fails_says_why_and_exits_non_zero(cli):
 def test_list_imports_nothing_heavy():
     code = "import sys; from simstudy.cli.main import main; main(['list']); assert 'numpy' not in sys.modules"
     assert (
-        "zhao_linear"
-        in subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.decode()
+        "zhao_linear" in subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.decode()
     )
 
 
@@ -125,7 +117,5 @@ def test_the_wheel_holds_every_source_file_and_config(here):
     expected = {f"simstudy/{path.as_posix().removeprefix('simstudy/')}" for path in Path().rglob("*.*")}
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, here)
-    subprocess.run(
-        [sys.executable, "-m", "uv", "build", "--wheel", "--quiet", "--python", sys.executable], check=True
-    )
+    subprocess.run([sys.executable, "-m", "uv", "build", "--wheel", "--quiet", "--python", sys.executable], check=True)
     assert expected <= set(zipfile.ZipFile(next(here.glob("dist/*.whl"))).namelist())

@@ -27,9 +27,7 @@ SLOW = """
 
 def slow_study():
     Path("slow").touch()
-    return write_study(
-        SLOW.replace("time\n", f"time\n    SLOW = {str(Path('slow').resolve())!r}\n", 1), replicates=500
-    )
+    return write_study(SLOW.replace("time\n", f"time\n    SLOW = {str(Path('slow').resolve())!r}\n", 1), replicates=500)
 
 
 def wait_for(condition):

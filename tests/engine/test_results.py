@@ -12,7 +12,8 @@ from studies import MEAN, compute, write_study
 import simstudy
 from simstudy import InputError
 from simstudy.engine.store import Store
-from simstudy.engine.task import Fit
+from simstudy.fits.kinds import by_name_rules
+from simstudy.fits.table import Fits, Reasons
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -52,9 +53,7 @@ def test_only_what_is_new_is_computed():
     assert_frame_equal(grown.replicates, fresh.replicates, check_exact=True)
 
     fewer, computed = compute(study, replicates=2)
-    assert (
-        computed == 0 and set(fewer.replicates["replicate"]) == {0, 1} and set(fewer.replicates["n"]) == {30}
-    )
+    assert computed == 0 and set(fewer.replicates["replicate"]) == {0, 1} and set(fewer.replicates["n"]) == {30}
 
 
 def test_changes_are_never_served_from_old_results_which_stay():
@@ -112,9 +111,7 @@ def test_summary_against_the_truth_and_paired_differences():
     assert_allclose([noisy.truth, noisy.bias, noisy.rmse, noisy.sd], [-2, 0.5, 1.25**0.5, 1], atol=0.15)
     assert_allclose([noisy.mcse, noisy.coverage, cox.coverage], [noisy.sd / 20, 0.921, 0.95], atol=0.04)
     assert abs(cox.achieved_censoring - 0.3) < 0.01
-    wide = results.replicates.query("measure == 'log_hr_x1'").pivot(
-        index="replicate", columns="method", values="value"
-    )
+    wide = results.replicates.query("measure == 'log_hr_x1'").pivot(index="replicate", columns="method", values="value")
     gap = wide["Cox"] - wide["noisy"]
     assert_allclose(results.differences()[["mean", "mcse"]].iloc[0], [gap.mean(), gap.sem()])
 
@@ -123,11 +120,7 @@ def test_target_mcse_stops_at_the_same_counts_whatever_is_stored():
     study = write_study(n=[10, 100, 2000], target_mcse=0.01, min_replicates=10, max_replicates=200)
     summary = compute(study)[0].summary().query("measure == 'mean'")
     low, middle, high = summary["replicates"][::-1]
-    assert (
-        (low, high) == (10, 200)
-        and 10 < middle < 200
-        and (summary["mcse"] <= 0.01).tolist() == [False, True, True]
-    )
+    assert (low, high) == (10, 200) and 10 < middle < 200 and (summary["mcse"] <= 0.01).tolist() == [False, True, True]
     compute(study, replicates=200)
     assert_frame_equal(compute(study)[0].summary().query("measure == 'mean'"), summary)
 
@@ -149,24 +142,23 @@ def test_the_folder_describes_itself_and_a_later_format_is_refused():
     manifest = json.loads((path := Path("results/study/run.json")).read_text())
     assert manifest["seed"] == 5 and manifest["versions"]["numpy"] == np.__version__
     assert manifest["study"]["scenarios"]["weibull"]["parameters"] == {"sigma": 0.52}
-    path.write_text(json.dumps(manifest | {"format_version": 2}))
+    path.write_text(json.dumps(manifest | {"format_version": 3}))
     for attempt in (lambda: simstudy.load_results("results/study"), lambda: compute(study)):
-        with pytest.raises(InputError, match="result format 2"):
+        with pytest.raises(InputError, match="result format 3"):
             attempt()
 
 
 def test_the_store_merges_files_and_survives_a_merge_cut_short(here):
     store = Store(here)
-    fits = [
-        Fit("ok", "", 0.0, {"x": float(r)}, {"c": np.full((2, 2), 1.0 * r)} if r < 2 else {})
-        for r in range(200)
-    ]
+    values, curves = {"x": np.arange(200.0)}, {"c": {r: np.full((2, 2), 1.0 * r) for r in range(2)}}
+    outputs = by_name_rules(values, curves)
+    fits = Fits(np.arange(200), np.zeros(200, np.int8), Reasons.of([""] * 200), {}, values, curves, outputs)
     for r in (*range(100), *range(150, 200)):
-        store.append("a", "b", r, fits[r : r + 1])
-    store.append("a", "b", 0, fits[:20])
+        store.append("a", "b", fits.take(slice(r, r + 1)))
+    store.append("a", "b", fits.take(slice(20)))
     assert len(list(here.glob("replicates/a/b/*"))) <= 64
     assert store.missing("a", "b", 210) == [range(100, 150), range(200, 210)]
-    store.append("a", "b", 100, fits[100:150])
+    store.append("a", "b", fits.take(slice(100, 150)))
     store.compact("a", "b")
     assert [path.name for path in here.glob("replicates/a/b/*")] == ["0-199.parquet"]
     read = store.read("a", "b", 180)

@@ -39,9 +39,7 @@ def test_agree_with_r(public):
 
 def test_every_default_horizon_is_the_last_time_that_a_fifth_are_followed():
     X, y = censored(0, n=400)
-    y = survival_target(
-        np.minimum(y["time"], limit := np.linspace(0.01, 2, 400)), y["event"] & (y["time"] < limit)
-    )
+    y = survival_target(np.minimum(y["time"], limit := np.linspace(0.01, 2, 400)), y["event"] & (y["time"] < limit))
     uncensored = KaplanMeierFitter().fit(y["time"], ~y["event"]).survival_function_.iloc[:, 0]
     horizon = uncensored.index[uncensored < 0.2][0]
     assert horizon < 0.8 * y["time"].max()
@@ -108,10 +106,7 @@ def schemper_by_definition(model, X, y, horizon):
 def test_schemper_henderson_matches_its_definition(Model, seed, ties):
     X, y = censored(seed, ties=ties, effect=1.5)
     model = Model().fit(X, y)
-    assert (
-        abs(schemper_henderson(model, X, y, 1.5) - schemper_by_definition(model, X, y, 1.5))
-        < 20 * ERROR_BOUND
-    )
+    assert abs(schemper_henderson(model, X, y, 1.5) - schemper_by_definition(model, X, y, 1.5)) < 20 * ERROR_BOUND
 
 
 def test_cox_snell_curve_is_the_nelson_aalen_of_the_residuals():

@@ -34,11 +34,7 @@ def test_other_kinds_of_estimator_run():
     }
     summary = compute(write_study(methods=methods, n=100, censoring=0.3, replicates=2))[0].summary()
     first = summary.groupby("method").first()
-    assert (
-        not summary["failed"].any()
-        and first.loc["km", "mean"] == 0
-        and (first["mean"].drop("km") > 0.05).all()
-    )
+    assert not summary["failed"].any() and first.loc["km", "mean"] == 0 and (first["mean"].drop("km") > 0.05).all()
 
 
 def test_a_cox_rule_tailors_only_by_its_covariates():

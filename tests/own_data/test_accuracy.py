@@ -82,9 +82,7 @@ def test_censoring_that_depends_on_a_covariate_is_allowed_for():
     assert not found.notes
 
 
-@pytest.mark.parametrize(
-    ("effect", "horizon", "warning"), [(-1.5, None, "Poor overlap"), (0, 3, "Under a fifth")]
-)
+@pytest.mark.parametrize(("effect", "horizon", "warning"), [(-1.5, None, "Poor overlap"), (0, 3, "Under a fifth")])
 def test_advice_on_the_horizon_works_when_followed(effect, horizon, warning):
     for seed in range(5):
         rng = np.random.default_rng(seed)

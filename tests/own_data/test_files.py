@@ -178,9 +178,7 @@ def test_parquets_types():
     DATA.assign(tgrade=pd.Categorical(DATA["tgrade"].str.len())).to_parquet("data.parquet")
     assert_as_clean(load(Path("data.parquet")))
     table = pa.parquet.read_table("data.parquet")
-    table = table.append_column("day", pa.array(START[DATA["cens"]].date)).append_column(
-        "list", [[[1]] * 115]
-    )
+    table = table.append_column("day", pa.array(START[DATA["cens"]].date)).append_column("list", [[[1]] * 115])
     pa.parquet.write_table(table, "data.parquet")
     with pytest.raises(InputError, match="'day' holds dates"):
         load(Path("data.parquet"), covariates=["day"])

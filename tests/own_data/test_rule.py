@@ -58,9 +58,7 @@ def test_a_clear_rule_is_given_in_the_datas_own_words(cli):
     assert np.mean((rows["recommendation"] == "new") == (data["w"] > 0)) > 0.9
 
 
-@pytest.mark.parametrize(
-    ("factor", "sureness"), [(1, "That choice is uncertain"), (3, "That choice is clear")]
-)
+@pytest.mark.parametrize(("factor", "sureness"), [(1, "That choice is uncertain"), (3, "That choice is clear")])
 def test_without_evidence_everyone_gets_one_arm(cli, factor, sureness):
     data = frame(1, 300).assign(t=np.random.default_rng(0).exponential(size=300), d=True)
     data.loc[data["arm"] == "new", "t"] *= factor

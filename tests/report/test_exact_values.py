@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from studies import compute, write_study
+from studies import compute, verdicts, write_study
 
 import simstudy
-from simstudy.report.claims import judge
-from simstudy.report.figure_spec import automatic_figures
-from simstudy.report.figures import draw
+from simstudy.report.plots.choosing import study_figures
+from simstudy.report.plots.layout import draw
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -30,13 +29,11 @@ SOURCE = f"""
 def results_with(**claim):
     scenarios = {"s": {"defaults": ["weibull"], "truth": {"x": TRUTH}}}
     claims = {"c": {"statement": "…", "measure": "x", **claim}} if claim else {}
-    return compute(
-        write_study(SOURCE, ["low", "high", "higher"], scenarios=scenarios, replicates=12, claims=claims)
-    )[0]
+    return compute(write_study(SOURCE, ["low", "high", "higher"], scenarios=scenarios, replicates=12, claims=claims))[0]
 
 
 def verdict(**claim):
-    return judge(results_with(**claim)).iloc[0]
+    return verdicts(results_with(**claim)).iloc[0]
 
 
 def test_the_summary():
@@ -66,14 +63,12 @@ def test_in_order_matches_one_to_one():
 @pytest.mark.parametrize(("method", "bias"), [("low", -0.2375), ("high", 1.275)])
 def test_bias_has_a_sign_and_absolute_bias_has_none(method, bias):
     assert verdict(of={"method": method}, statistic="bias", above=0)["estimate"] == pytest.approx(bias)
-    assert verdict(of={"method": method}, statistic="absolute_bias", above=0)["estimate"] == pytest.approx(
-        abs(bias)
-    )
+    assert verdict(of={"method": method}, statistic="absolute_bias", above=0)["estimate"] == pytest.approx(abs(bias))
 
 
 def test_boxes_stand_at_the_quartiles():
     results = results_with()
-    (axes,) = draw(results, automatic_figures(results)[0]).axes
+    (axes,) = draw(results, study_figures(results)[0]).axes
     heights = [box.get_path().vertices[:, 1] for box in axes.patches]
     expected = [np.quantile(x, [0.25, 0.75]) for x in (X, 2 * X + 1, 3 * X + 5)]
     assert_allclose([[y.min(), y.max()] for y in heights], expected)
@@ -107,8 +102,6 @@ RELEASED_SAMPLES = {
 
 @pytest.mark.parametrize("name", RELEASED_SAMPLES)
 def test_a_scenario_and_seed_keep_giving_the_same_sample(name):
-    in_study = simstudy.replay(
-        {"scenarios": [name], "methods": ["CoxPH"], "n": 50, "censoring": 0.3}, replicate=7
-    ).data
+    in_study = simstudy.replay({"scenarios": [name], "methods": ["CoxPH"], "n": 50, "censoring": 0.3}, replicate=7).data
     alone = simstudy.load_scenario(name).sample(50, seed=3)
     assert_allclose([data.sum().sum() for data in (in_study, alone)], RELEASED_SAMPLES[name], rtol=1e-7)

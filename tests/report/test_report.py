@@ -6,11 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from scipy import stats
-from studies import compute, write_study
+from studies import compute, verdicts, write_study
 
-from simstudy.report.claims import judge
-from simstudy.report.figure_spec import automatic_figures
-from simstudy.report.figures import draw
+from simstudy.report.plots.choosing import study_figures
+from simstudy.report.plots.layout import draw
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -46,7 +45,7 @@ CLAIMS = {
 
 def test_verdicts_and_their_intervals():
     results = compute(write_study(SOURCE, ["low", "high", "wild"], claims=CLAIMS, replicates=100))[0]
-    table = judge(results).set_index("claim")
+    table = verdicts(results).set_index("claim")
     yes, no, unsure = "reproduced", "not reproduced", "inconclusive"
     assert table["verdict"].tolist() == [yes, no, unsure, yes, no, unsure]
     assert "lacks n 99" in table.loc["not_run", "detail"] and "wild" in table.loc["partly_true", "detail"]
@@ -58,7 +57,7 @@ def test_verdicts_and_their_intervals():
 
 def test_three_replicates_decide_nothing():
     results = compute(write_study(SOURCE, ["low", "high", "wild"], claims=CLAIMS, replicates=3))[0]
-    assert set(judge(results)["verdict"]) == {"inconclusive"}
+    assert set(verdicts(results)["verdict"]) == {"inconclusive"}
 
 
 def test_hostile_names_stay_text_everywhere(cli):
@@ -79,7 +78,7 @@ def test_hostile_names_stay_text_everywhere(cli):
     assert "&lt;script&gt;" in markdown and r"\_hidden" in markdown and r"a\|b" in markdown
 
     results = compute("study.yaml")[0]
-    legend = draw(results, automatic_figures(results)[1]).legends[0]
+    legend = draw(results, study_figures(results)[1]).legends[0]
     assert [text.get_text().replace(r"\$", "$") for text in legend.get_texts()] == names
 
 

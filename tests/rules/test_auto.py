@@ -38,9 +38,7 @@ def test_is_not_fooled_by_confounding():
 
 @pytest.mark.parametrize(("scale", "better"), [("log", 1), ("identity", -1)])
 def test_with_crossing_hazards_the_scale_decides(scale, better):
-    _, arms = learn(
-        lambda X, a, noise: np.where(a > 0, noise / 5 - 0.1, 2.5 * noise + 0.8), scale=scale, n=1500
-    )
+    _, arms = learn(lambda X, a, noise: np.where(a > 0, noise / 5 - 0.1, 2.5 * noise + 0.8), scale=scale, n=1500)
     assert np.mean(arms == better) > 0.9
 
 
@@ -68,23 +66,17 @@ def test_each_links_terms_are_the_derivatives_of_its_cdf(link, event):
     density = (link.cdf(z + h) - link.cdf(z - h)) / (2 * h)
     above, below = link.terms(z + h, events)[0], link.terms(z - h, events)[0]
     assert_allclose(np.exp(value), density if event else 1 - link.cdf(z), rtol=1e-6)
-    assert_allclose(
-        [slope, curvature], [(above - below) / (2 * h), (2 * value - above - below) / h**2], atol=1e-5
-    )
+    assert_allclose([slope, curvature], [(above - below) / (2 * h), (2 * value - above - below) / h**2], atol=1e-5)
 
 
 def test_the_sampler_matches_exact_enumeration():
     G, b, rate, spread = np.array([[50.0, 20], [20, 40]]), np.array([14.0, 3]), 0.3, 0.25
     chi_squares, total, weighted = np.random.default_rng(0).chisquare(4, 4000), 0, np.zeros(2)
-    for chosen, variance in product(
-        map(np.array, product([False, True], repeat=2)), 4 * spread**2 / chi_squares
-    ):
+    for chosen, variance in product(map(np.array, product([False, True], repeat=2)), 4 * spread**2 / chi_squares):
         precision, mean = G[chosen][:, chosen] + np.eye(chosen.sum()) / variance, np.zeros(2)
         mean[chosen] = np.linalg.solve(precision, b[chosen])
         weight = (
-            np.where(chosen, rate, 1 - rate).prod()
-            * np.exp(b @ mean / 2)
-            / np.linalg.det(precision * variance) ** 0.5
+            np.where(chosen, rate, 1 - rate).prod() * np.exp(b @ mean / 2) / np.linalg.det(precision * variance) ** 0.5
         )
         total, weighted = total + weight, weighted + weight * mean
     zeros, fixed_rate = np.zeros(2, int), 1e6 * np.array([[rate, 1 - rate]])

@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from simstudy import InputError, TimeLaw, load_scenario
+from simstudy.estimands.hazard_ratio import conditional
 from simstudy.scenarios import laws
-from simstudy.scenarios.calibration import calibrated
-from simstudy.scenarios.covariates import Covariates
 from simstudy.scenarios.expressions import Expression, parse_terms
+from simstudy.scenarios.margins import Distribution
 from simstudy.scenarios.quadrature import restricted_moments
 
 BASE = {"covariates": {"x": "norm"}, "survival": {"law": "weibull", "log_hazard_ratio": "x"}}
@@ -36,16 +36,12 @@ def test_laws_agree_with_scipy(law, reference):
             assert_allclose(invert(-reference.logsf(times)), times)
         assert stats.kstest(law.draw(np.random.default_rng(0), 5000), reference.cdf).pvalue > 0.001
     moments = restricted_moments(law, 1, None)
-    assert_allclose(
-        [moments["identity"][0], moments["square"][0]], [reference.mean(), reference.moment(2)], rtol=1e-6
-    )
+    assert_allclose([moments["identity"][0], moments["square"][0]], [reference.mean(), reference.moment(2)], rtol=1e-6)
 
 
 def test_piecewise_mean_by_hand_and_means_that_do_not_exist():
     mean = (1 - np.exp(-2)) / 2 + np.exp(-2) * 1 + np.exp(-2) * (1 - np.exp(-0.5)) / 0.5
-    assert_allclose(
-        restricted_moments(laws.PiecewiseExponential([1, 2], [2, 0.0, 0.5]), 1, 3)["identity"], mean
-    )
+    assert_allclose(restricted_moments(laws.PiecewiseExponential([1, 2], [2, 0.0, 0.5]), 1, 3)["identity"], mean)
     assert np.isinf(restricted_moments(laws.LogLogistic(1.5), 1, None)["square"])
     assert np.isinf(restricted_moments(laws.Gompertz(-1.0), 1, None)["identity"])
 
@@ -59,12 +55,13 @@ def test_piecewise_mean_by_hand_and_means_that_do_not_exist():
         ("randint", {"low": 1, "high": 7}),
         ("hypergeom", {"M": 20, "n": 7, "N": 12}),
         ("skewnorm", {"a": 4}),
+        ("exponnorm", {"K": 1.5, "loc": 60, "scale": 10}),
     ],
 )
 def test_margins_are_scipys_quantiles(family, settings):
     u = np.random.default_rng(0).random((2, 20))
-    columns = Covariates({"x1..x2": {"distribution": family, **settings}}, None, {}).from_uniforms(u)
-    assert_allclose([columns["x1"], columns["x2"]], getattr(stats, family).ppf(u, **settings))
+    margin = Distribution("x", {"distribution": family, **settings}, {})
+    assert_allclose(margin.quantile(u), getattr(stats, family).ppf(u, **settings), rtol=1e-6)
 
 
 def test_correlated_and_categorical_covariates():
@@ -75,7 +72,7 @@ def test_correlated_and_categorical_covariates():
     }
     treatment = {"probability": "0.2 + 0.6 * (stage == 'III')"}
     config = {**BASE, "covariates": covariates, "correlation": [["x", "z", 0.6]], "treatment": treatment}
-    sample = calibrated({**config, "survival": {"law": "weibull"}}).sample(40_000)
+    sample = load_scenario({**config, "survival": {"law": "weibull"}}).sample(40_000)
     assert_allclose(sample["x"].mean(), 6, atol=0.1)
     assert_allclose(stats.spearmanr(sample["x"], sample["z"])[0], 6 / np.pi * np.arcsin(0.3), atol=0.02)
     assert_allclose(sample["stage"].value_counts(normalize=True), [0.5, 0.3, 0.2], atol=0.01)
@@ -87,7 +84,7 @@ def test_correlated_and_categorical_covariates():
 def test_censoring_is_calibrated_to_within_0_002(name, rate):
     scenario = load_scenario(name, censoring=rate)
     rng = np.random.default_rng(0)
-    assert abs(np.mean([scenario.draw(100_000, rng).censored.mean() for _ in range(7)]) - rate) < 0.002
+    assert abs(np.mean([scenario.draw(100_000, [rng]).censored.mean() for _ in range(7)]) - rate) < 0.002
 
 
 def test_a_censoring_sweep_keeps_covariates_and_survival_times():
@@ -97,9 +94,9 @@ def test_a_censoring_sweep_keeps_covariates_and_survival_times():
 
 
 def test_true_hazard_ratios_are_derived_only_where_they_exist():
-    assert_allclose(load_scenario("weibull").truth.log_hazard_ratios()["log_hr_x1"], -1 / 0.52)
-    assert load_scenario("lognormal").truth.log_hazard_ratios() == {}
-    assert load_scenario("cox_cox").truth.log_hazard_ratios() == {}
+    assert_allclose(conditional(load_scenario("weibull"))["log_hr_x1"].value, -1 / 0.52)
+    assert conditional(load_scenario("lognormal")) == {}
+    assert conditional(load_scenario("cox_cox")) == {}
 
 
 def test_the_optimal_rule_follows_from_the_scenario():
@@ -111,9 +108,7 @@ def test_the_optimal_rule_follows_from_the_scenario():
 
 def test_expressions_compute_as_python_would():
     x = np.array([-1.0, 0.5, 2.0])
-    value = Expression("-x**2 / 2 + (x > 0 and not x > 1) - (x < 0) + max(x, 0) + where(x == 2, pi, 0)")(
-        {"x": x}
-    )
+    value = Expression("-x**2 / 2 + (x > 0 and not x > 1) - (x < 0) + max(x, 0) + where(x == 2, pi, 0)")({"x": x})
     assert_allclose(value, [-1.5, 1.375, np.pi])
     assert [term.text for term in parse_terms(["a * x9..x10", "z"])] == ["a * x9", "a * x10", "z"]
 
@@ -156,4 +151,4 @@ def test_expressions_cannot_run_code(text):
 )
 def test_bad_scenarios_are_refused_with_their_cause(change, rate, cause):
     with pytest.raises(InputError, match=cause):
-        calibrated(BASE | change, rate)
+        load_scenario(BASE | change, rate)

@@ -20,9 +20,7 @@ def test_agrees_with_r(public, ties):
 
 def test_breslows_baseline_agrees_with_r(public):
     model, r = CoxPH("breslow").fit(public.X, public.y), public.r["breslow"]
-    assert_allclose(
-        -np.log(model.predict_survival(0 * public.X[:1], r["times"])[0]), r["baseline"], rtol=1e-6
-    )
+    assert_allclose(-np.log(model.predict_survival(0 * public.X[:1], r["times"])[0]), r["baseline"], rtol=1e-6)
     assert_allclose(model.predict_mean(public.X, np.inf)[:5], r["means"], rtol=1e-6)
 
 

@@ -30,9 +30,7 @@ def test_row_order_and_time_unit_do_not_matter(Model, ties):
     X, y = censored(0, ties=ties)
     order = np.random.default_rng(0).permutation(len(y))
     expected = Model().fit(X, y).predict_mean(X)
-    assert_allclose(
-        clone(Model()).fit(X[order], rescaled(y[order], 365)).predict_mean(X), 365 * expected, rtol=1e-5
-    )
+    assert_allclose(clone(Model()).fit(X[order], rescaled(y[order], 365)).predict_mean(X), 365 * expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize("Model", PARAMETRIC)
@@ -105,10 +103,7 @@ def test_threshold_regression_reaches_the_optimum(public):
     assert_allclose(model.log_likelihood_, r["log_likelihood"], rtol=1e-9)
     assert_allclose(model.log_start_coef_, r["log_start"], rtol=1e-5)
     assert_allclose(model.drift_coef_, r["drift"], rtol=1e-5)
-    assert (
-        np.isinf(model.predict_mean(public.X, np.inf)).any()
-        and np.isfinite(model.predict_mean(public.X)).all()
-    )
+    assert np.isinf(model.predict_mean(public.X, np.inf)).any() and np.isfinite(model.predict_mean(public.X)).all()
 
 
 @every_model

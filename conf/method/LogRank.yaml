@@ -1,0 +1,2 @@
+description: The log-rank test
+_target_: simstudy.methods.logrank.LogRank

@@ -1,0 +1,2 @@
+description: Kaplan-Meier survival at a horizon
+_target_: simstudy.methods.effects.Milestone

@@ -1,0 +1,2 @@
+description: Restricted mean survival time
+_target_: simstudy.methods.effects.RMST

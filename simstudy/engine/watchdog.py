@@ -1,0 +1,83 @@
+"""Naming a fit that seems stuck, and stopping one that runs out of time."""
+
+import faulthandler
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from simstudy.errors import FitTimeout
+
+SLOW_SECONDS = 15.0
+_GRACE_SECONDS = 2.0
+_named: set[str] = set()
+
+
+class Watchdog:
+    """With a `timeout`, an alarm interrupts the fit. If the fit is deaf to that, its whole worker exits."""
+
+    def __init__(self, cell: str, timeout: float | None) -> None:
+        self._cell = cell
+        self._timeout = timeout
+        self._current: tuple[str, int, float] | None = None
+        self._done = threading.Event()
+
+    def __enter__(self) -> Self:
+        if self._timeout is None:
+            threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._done.set()
+
+    @contextmanager
+    def fit(self, label: str, replicate: int) -> Iterator[None]:
+        self._current = (label, replicate, time.monotonic())
+        try:
+            if self._timeout is None:
+                yield
+            else:
+                with _time_limit(self._timeout):
+                    yield
+        finally:
+            self._current = None
+
+    def _watch(self) -> None:
+        while not self._done.wait(1):
+            current = self._current
+            if current is None or current[0] in _named or time.monotonic() - current[2] < SLOW_SECONDS:
+                continue
+            _named.add(current[0])
+            _announce(
+                f"Method '{current[0]}' has spent {SLOW_SECONDS:g} s on replicate {current[1]} of {self._cell}. "
+                "If it is stuck, stop the run and add timeout=SECONDS, which records such a fit as failed."
+            )
+
+
+def _announce(message: str) -> None:
+    """A Dask worker forwards this to the user's terminal."""
+    write = sys.modules["distributed"].print if "distributed" in sys.modules else print
+    write(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    def ring(*signal_and_frame: Any) -> None:
+        raise FitTimeout(f"it ran past the timeout of {seconds:g} s")
+
+    has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    with open(os.devnull, "w") as nowhere:
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS * has_alarm, exit=True, file=nowhere)
+        if has_alarm:
+            signal.signal(signal.SIGALRM, ring)
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+            if has_alarm:
+                signal.setitimer(signal.ITIMER_REAL, 0)

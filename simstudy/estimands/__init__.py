@@ -1,0 +1,1 @@
+"""What is true in a scenario: the values that estimates are held to, each with a name."""

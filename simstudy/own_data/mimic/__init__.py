@@ -1,0 +1,1 @@
+"""Making a scenario that resembles a user's own data."""

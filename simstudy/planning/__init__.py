@@ -1,0 +1,1 @@
+"""Planning a trial: the sample size at which each method reaches a given power."""

@@ -1,0 +1,1 @@
+"""Judging a study's declared claims from its stored results."""

@@ -1,0 +1,1 @@
+"""Figures. Each kind of plot is one module, whose `draw` fills one panel."""

@@ -1,0 +1,69 @@
+"""The subjects of a block of replicates."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Replicate i has the rows from `starts[i]` up to `starts[i + 1]`. One sample is a block of one."""
+
+    starts: np.ndarray
+    time: np.ndarray
+    event: np.ndarray
+    censored: np.ndarray  # follow-up ended before any event and before the horizon
+    columns: dict[str, np.ndarray]  # all else that a method may see
+    propensity: np.ndarray | None = None
+    cause: np.ndarray | None = None  # with competing risks: 0 for none, 1 for the event, then the others in order
+    duration: np.ndarray | None = None  # of each replicate's trial, in calendar time
+    short_of_events: np.ndarray | None = None  # for each replicate
+    two_arms: bool = False  # whether `a` and `treated` are the columns that the scenario added
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """The number of rows in each replicate at which `values` is true."""
+        return np.diff(np.searchsorted(np.flatnonzero(values), self.starts))
+
+    def replicate(self, index: int) -> "Cohort":
+        start, stop = self.starts[index : index + 2]
+        return replace(
+            self._rows(slice(start, stop), np.array([0, stop - start])),
+            duration=None if self.duration is None else self.duration[index : index + 1],
+            short_of_events=None if self.short_of_events is None else self.short_of_events[index : index + 1],
+        )
+
+    def keep(self, kept: np.ndarray) -> "Cohort":
+        if kept.all():
+            return self
+        rows = np.flatnonzero(kept)
+        return self._rows(rows, np.searchsorted(rows, self.starts))
+
+    def _rows(self, rows: slice | np.ndarray, starts: np.ndarray) -> "Cohort":
+        return replace(
+            self,
+            starts=starts,
+            time=self.time[rows],
+            event=self.event[rows],
+            censored=self.censored[rows],
+            columns={name: column[rows] for name, column in self.columns.items()},
+            propensity=None if self.propensity is None else self.propensity[rows],
+            cause=None if self.cause is None else self.cause[rows],
+        )
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns = dict(self.columns)
+        arm = {}
+        if self.two_arms:
+            del columns["treated"]
+            arm["a"] = columns.pop("a").astype(int)
+        cause = {} if self.cause is None else {"cause": self.cause}
+        return pd.DataFrame({"time": self.time, "event": self.event, **cause, **arm, **columns}, copy=True)

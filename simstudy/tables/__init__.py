@@ -1,0 +1,1 @@
+"""Reading a user's table from a file or DataFrame, as numbers, labels and dates."""
