@@ -95,13 +95,13 @@ def _absolute(statistic: Statistic | None) -> Statistic | None:
 
 
 def mean(series: Series) -> Statistic:
-    return _proportion(series.values) if series.is_proportion else _mean_of(series.values)
+    return _mean_of(series.values)._replace(is_proportion=series.is_proportion)
 
 
 def median(series: Series) -> Statistic:
     """Its error comes from the order statistics that bound its 95% interval."""
     x = series.values
-    if not count(x):
+    if not count(x) or np.isinf(x).any():
         return _mean_of(x)
     reach = min(Z_95 / 2 / count(x) ** 0.5, 0.5)
     low, middle, high = np.quantile(x[~np.isnan(x)], [0.5 - reach, 0.5, 0.5 + reach]).tolist()

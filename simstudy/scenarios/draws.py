@@ -57,14 +57,15 @@ class EvenDraws:
     """One replicate of Sobol points, which stands in for a much larger random sample.
 
     The first dimension, which is the most even, goes to the first times that are drawn.
+    With `twins`, each point is used for two rows in turn.
     """
 
     replicates = 1
     independent = True
 
-    def __init__(self, dimensions: int, n: int) -> None:
+    def __init__(self, dimensions: int, n: int, twins: bool = False) -> None:
         self.n = n
-        points = sobol(dimensions, n)
+        points = np.repeat(sobol(dimensions, n // 2), 2, axis=1) if twins else sobol(dimensions, n)
         self._first = [points[0]]
         self._rest = iter(points[1:])
 

@@ -59,7 +59,7 @@ class Population:
         margin = Categorical(key, config, parameters) if "levels" in config else Distribution(key, config, parameters)
         self._margins.append((slice(first, len(self.names)), margin))
         if "levels" in config:
-            self.levels.update(dict.fromkeys(names, list(config["levels"])))
+            self.levels.update((name, config["levels"]) for name in names)
         if typed(f"hidden (in covariate '{key}')", config.get("hidden"), bool):
             self.hidden += names
         if per_cluster(f"Covariate '{key}'", config, self.cluster_size):

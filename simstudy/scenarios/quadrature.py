@@ -6,11 +6,11 @@ import numpy as np
 
 from simstudy.scenarios.laws import TimeLaw
 
-_PANELS = 12  # on each side of H = 0.1
+PANELS = 12  # on each side of H = 0.1
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
-def restricted_moments(law: TimeLaw, rows: int, horizon: float | None) -> dict[str, np.ndarray]:
+def restricted_moments(law: TimeLaw, rows: int, horizon: float | None, panels: int = PANELS) -> dict[str, np.ndarray]:
     """E g(Y) for each row, with Y = min(T, τ) and g the "log", "identity" and "square".
 
     E g(Y) = g(t₀) + ∫ g'(t) S(t) dt, taken over ln t from where H = 1e-12 to where H = 60 or t = τ.
@@ -20,8 +20,8 @@ def restricted_moments(law: TimeLaw, rows: int, horizon: float | None) -> dict[s
         marks = [law.invert(np.full(rows, hazard)) for hazard in (1e-12, 0.1, 60.0)]
         low, middle, high = (np.log(np.clip(t, 1e-300, horizon or 1e100)) for t in marks)
         kinks = [np.clip(np.log(kink), low, high) for kink in law.kinks()]
-        panels = [np.linspace(low, middle, _PANELS, endpoint=False), np.linspace(middle, high, _PANELS + 1)]
-        edges = np.sort(np.vstack([*panels, *kinks]), axis=0)
+        steps = [np.linspace(low, middle, panels, endpoint=False), np.linspace(middle, high, panels + 1)]
+        edges = np.sort(np.vstack([*steps, *kinks]), axis=0)
         moments = {"log": low.copy(), "identity": np.exp(low), "square": np.exp(2 * low)}
         for left, right in pairwise(edges):
             t = np.exp(left + (right - left) * (_NODES[:, None] + 1) / 2)

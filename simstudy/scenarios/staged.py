@@ -111,16 +111,21 @@ class StagedScenario(Scenario):
         )
 
     def subjects(self, draws: Draws, randomised: bool = False) -> Subjects:
-        """With `randomised`, each arm keeps its overall share but is given by chance alone."""
+        """With `randomised`, each arm keeps its overall share but is given by chance alone.
+
+        Every other row's lot then lies half a turn on, so that twins fall in opposite arms and their noise cancels.
+        """
         uniforms = draws.uniforms(self.population.drawn + 1)
         columns = self.population.draw(uniforms[:, :-1], draws)
         if self.assignment is None:
             return Subjects(columns, None, None)
         rows = draws.replicates * draws.n
         shares = self.assignment.shares(self.values(columns), rows)
+        lots = uniforms[:, -1]
         if randomised:
             shares = shares.mean(axis=1, keepdims=True)
-        arm = self.assignment.draw(uniforms[:, -1], shares, draws)
+            lots = (lots + np.arange(draws.n) % 2 / 2) % 1
+        arm = self.assignment.draw(lots, shares, draws)
         propensity = np.broadcast_to(np.clip(shares[1], _EDGE, 1 - _EDGE), rows)
         return Subjects(columns | self.assignment.columns(arm), arm, propensity)
 

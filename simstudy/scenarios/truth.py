@@ -12,7 +12,7 @@ from simstudy.errors import InputError
 from simstudy.scenarios.cohort import Cohort
 from simstudy.scenarios.draws import EvenDraws, rows_of
 from simstudy.scenarios.expressions import Values
-from simstudy.scenarios.quadrature import restricted_moments
+from simstudy.scenarios.quadrature import PANELS, restricted_moments
 
 if TYPE_CHECKING:
     from simstudy.scenarios.staged import StagedScenario
@@ -24,6 +24,7 @@ _CENSORING_ROWS = 2**15
 _CURVE_ROWS = 2**14
 _HIDDEN_POINTS = (64, 4096)  # the fewest and most for each row
 _POINTS_AT_ONCE = 2**14
+_PANELS_WITH_HIDDEN = 3  # of quadrature, whose error is then still below that of the hidden points
 _JUST_BEFORE = 1 - 1e-12
 
 
@@ -47,11 +48,11 @@ class Truth:
         self._has_hidden = bool(set(scenario.population.hidden) & scenario.survival.names)
         self._assigned_by = assigned_by if self._has_hidden else set()
 
-    def _draws(self, rows: int, censored: bool = False) -> EvenDraws:
+    def _draws(self, rows: int, censored: bool = False, twins: bool = False) -> EvenDraws:
         scenario = self._scenario
         stages = (scenario.config.get("resample"), scenario.accrual, *scenario.competing)
         extra = sum(stage is not None for stage in stages) + censored
-        return EvenDraws(scenario.population.drawn + 2 + extra, rows)
+        return EvenDraws(scenario.population.drawn + 2 + extra, rows, twins)
 
     def values(self, rows: int, arm: int | None = None) -> dict[str, Any]:
         """All that laws can name for an even sample, in the arms as assigned or with everyone in one."""
@@ -69,7 +70,8 @@ class Truth:
         """An even sample with the whole follow-up, analysed at the share of events that a trial of n has."""
         events = self._scenario.event_count(n)
         scaled = None if events is None else round(events / n * rows)
-        return self._scenario.trial(self._draws(rows, censored=True), censoring_factor, scaled, randomised)
+        draws = self._draws(rows, censored=True, twins=randomised and self._scenario.has_treatment)
+        return self._scenario.trial(draws, censoring_factor, scaled, randomised)
 
     def check_laws(self, rows: int) -> None:
         scenario = self._scenario
@@ -156,7 +158,7 @@ class Truth:
             used |= {*population.informative, *self._assigned_by, "treated"}
         first, inverse = _distinct_rows(values, used - set(population.hidden), rows)
         points = int(np.clip(2 ** np.floor(np.log2(_POINTS_AT_ONCE / len(first))), *_HIDDEN_POINTS))
-        points = points if self._has_hidden else 1
+        points, panels = (points, _PANELS_WITH_HIDDEN) if self._has_hidden else (1, PANELS)
 
         parts = []
         for chosen in np.array_split(first, -(-len(first) * points // _POINTS_AT_ONCE)):
@@ -169,7 +171,7 @@ class Truth:
                 chance = scenario.assignment.chance(own, weights.size)
                 weights = weights * np.where(own["treated"], chance, 1 - chance).reshape(weights.shape) + 1e-300
             with np.errstate(all="ignore"):
-                moments = restricted_moments(scenario.survival(own), weights.size, scenario.horizon)
+                moments = restricted_moments(scenario.survival(own), weights.size, scenario.horizon, panels)
             parts.append({k: np.average(x.reshape(weights.shape), 1, weights) for k, x in moments.items()})
         return {name: np.concatenate([part[name] for part in parts])[inverse] for name in parts[0]}
 

@@ -46,14 +46,20 @@ class ForeignModel(SurvivalModel):
 
     def _frame(self, X: np.ndarray) -> pd.DataFrame:
         frame = pd.DataFrame(X, columns=self.names or [f"x{j + 1}" for j in range(X.shape[1])])
-        # lifelines' accelerated failure time models add an intercept, and its other parametric ones do not.
-        if "ParametricRegressionFitter" in self._lineage and "ParametericAFTRegressionFitter" not in self._lineage:
+        # In lifelines, an accelerated failure time model's intercept is a setting. Some other models have none.
+        is_parametric = "ParametricRegressionFitter" in self._lineage
+        if is_parametric and "ParametericAFTRegressionFitter" not in self._lineage and not self.estimator.fit_intercept:
             frame["Intercept"] = 1.0
         return frame
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
         if "UnivariateFitter" in self._lineage:
             self.estimator.fit(time, event)
+        elif "CRCSplineFitter" in self._lineage:  # which must be told that its baseline has no covariates
+            frame = self._frame(X)
+            baseline = {f"gamma{knot}_": "1" for knot in range(self.estimator.n_baseline_knots)}
+            regressors = {"beta_": list(frame), **baseline}
+            self.estimator.fit(frame.assign(time=time, event=event), "time", "event", regressors=regressors)
         elif "lifelines" in self._lineage:
             self.estimator.fit(self._frame(X).assign(time=time, event=event), "time", "event")
         else:
@@ -111,9 +117,9 @@ class ForeignModel(SurvivalModel):
         if "lifelines" not in self._lineage:
             return self.estimator.coef_, np.full(self.n_features_in_, np.nan)
         names = self._frame(np.empty((0, self.n_features_in_))).columns
-        return self.estimator.params_.reindex(names).to_numpy(), self.estimator.standard_errors_.reindex(
-            names
-        ).to_numpy()
+        coef = self.estimator.params_.reindex(names)
+        errors = self.estimator.standard_errors_.reindex(names)
+        return coef.to_numpy(), errors.to_numpy()
 
 
 def _innermost(estimator: Any) -> Any:
