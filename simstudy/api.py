@@ -86,7 +86,9 @@ def run(study: StudySource, **overrides: Any) -> Results:
 def run_study(study: StudySource, overrides: dict[str, Any]) -> Report:
     request = load_study(study, overrides)
     with ProgressBar() as progress, open_backend(request.study) as backend:
-        job = Run(make_plan(request))
+        plan = make_plan(request)
+        backend.admit(plan.members)
+        job = Run(plan)
         outputs.check_destination(job.folder, outputs.TABLE_FILES + outputs.PAGE_FILES)
         with locked(job.folder, progress.say):
             job.execute(backend, progress)

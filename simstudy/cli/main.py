@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from simstudy.errors import InputError, RunError, check_choice
+from simstudy.startup import collect_garbage_seldom
 
 _KEYS = """keys:
   n=100,200  censoring=0,0.25  replicates=1000  methods=Cox,DRO  scenarios=weibull  seed=0
@@ -20,6 +21,8 @@ A list of values sweeps the key."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        collect_garbage_seldom()
     parser, commands = _parser()
     words = list(sys.argv[1:] if argv is None else argv)
     resumable = " What was stored is safe, and the same command resumes." * (words[:1] in (["run"], ["reproduce"]))

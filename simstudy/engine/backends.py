@@ -15,6 +15,7 @@ from typing import Any, Protocol
 from simstudy.config.specs import MemberSpec
 from simstudy.config.study import Study
 from simstudy.errors import InputError
+from simstudy.startup import collect_garbage_seldom
 
 WORTH_WORKERS_SECONDS = 5.0  # of work that is left; a worker needs a second or two to start
 _TASKS_A_WORKER = 2
@@ -79,7 +80,9 @@ class Local:
                 raise
             self._jobs = 1
             return
-        self._works_here &= not any(member.code.is_users for member in members)
+        if any(member.code.is_users for member in members):
+            self._works_here = False
+            self.capacity(0)  # starts a worker, which loads its libraries while the plan is checked
 
     def capacity(self, seconds_left: float) -> int:
         if not self._works_here or self._jobs > 1:
@@ -142,12 +145,13 @@ def _start(driver: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
 def _load(modules: list[str]) -> None:
-    for name in ("simstudy.engine.task", *modules):
+    for name in ("simstudy.engine.task", "scipy.stats", *modules):
         with suppress(ImportError):  # it was a name within a module
             import_module(name)
 

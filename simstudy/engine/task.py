@@ -25,7 +25,7 @@ from simstudy.plugins.watching import Files
 from simstudy.scenarios.calibration import build
 from simstudy.scenarios.scenario import Scenario
 
-BLOCK_ENTRIES = 2**14  # rows × columns of a block, which then stays in the processor's cache
+BLOCK_ENTRIES = 2**15  # rows × columns of a block, which then stays in the processor's cache
 _CELLS_KEPT = 3
 _ONE_AT_A_TIME = threading.RLock()  # global random state belongs to the whole process
 

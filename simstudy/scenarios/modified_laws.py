@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -80,12 +81,12 @@ class TimeVarying(TimeLaw):
         edges = np.sort(np.broadcast_arrays(*map(np.atleast_1d, marks)), axis=0).clip(max=_LATEST)
         # The last panel goes on for ever, at the hazard ratio that it starts with.
         edges = np.vstack([edges, 2 * edges[-1] + 1e-9])
-        ratios = np.array(np.broadcast_arrays(*map(self._mean_ratio, edges[:-1], edges[1:])))
-        self._ratios = ratios
-        self._starts = np.broadcast_to(edges[:-1], ratios.shape)
-        self._ends = np.broadcast_to(edges[1:], ratios.shape)
-        gains = ratios * (self._ends - self._starts)
-        self._hazards = np.vstack([np.zeros(ratios.shape[1]), np.cumsum(gains[:-1], axis=0)])
+        self._starts = edges[:-1]
+        self._ends = edges[1:]
+        self._ratios = np.array(np.broadcast_arrays(*map(self._mean_ratio, self._starts, self._ends)))
+        self._hazards = np.zeros(self._ratios.shape)  # at each panel's start
+        for panel, width in enumerate(np.diff(self._starts, axis=0)):
+            self._hazards[panel + 1] = self._hazards[panel] + width * self._ratios[panel]
 
     def cumulative_hazard(self, t: np.ndarray) -> np.ndarray:
         x = self.baseline.cumulative_hazard(t)
@@ -107,7 +108,7 @@ class TimeVarying(TimeLaw):
     def _mean_ratio(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """The mean hazard ratio while the baseline's cumulative hazard goes from start to end."""
         points = ((start + end + node * (end - start)) / 2 for node in self._nodes)
-        return sum(weight / 2 * self._ratio(x) for weight, x in zip(self._weights, points))  # type: ignore[return-value]
+        return reduce(np.add, (weight / 2 * self._ratio(x) for weight, x in zip(self._weights, points)))
 
     def _ratio(self, x: np.ndarray) -> np.ndarray:
         time = np.clip(self.baseline.invert(x), 1 / _LATEST, _LATEST)
@@ -115,9 +116,13 @@ class TimeVarying(TimeLaw):
 
 
 def _in_panel(values: np.ndarray, starts: np.ndarray, *tables: np.ndarray) -> list[np.ndarray]:
-    """Each table's entry for the panel that holds each value. A table has a row for each panel."""
-    panel = np.zeros(np.broadcast_shapes(values.shape, starts.shape[1:]), np.intp)
+    """Each table's entry for the panel that holds each value.
+
+    A table has a row for each panel, and a column for each subject or one for them all.
+    """
+    subjects = max(table.shape[1] for table in tables)
+    panel = np.zeros(np.broadcast_shapes(values.shape, (subjects,)), np.intp)
     for start in starts[1:]:
         panel += values >= start
-    flat = panel * starts.shape[1] + np.arange(starts.shape[1])
-    return [np.take(table, flat) for table in tables]
+    own = panel * subjects + np.arange(subjects)
+    return [table.take(own if table.shape[1] > 1 else panel) for table in tables]

@@ -1,12 +1,11 @@
 """Means of min(T, τ) under any time law, by Gauss-Legendre quadrature of its survival function."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from simstudy.scenarios.laws import TimeLaw
 
 PANELS = 12  # on each side of H = 0.1
+_ENTRIES = 2**15  # times at which the law is asked at once
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
@@ -23,11 +22,14 @@ def restricted_moments(law: TimeLaw, rows: int, horizon: float | None, panels: i
         steps = [np.linspace(low, middle, panels, endpoint=False), np.linspace(middle, high, panels + 1)]
         edges = np.sort(np.vstack([*steps, *kinks]), axis=0)
         moments = {"log": low.copy(), "identity": np.exp(low), "square": np.exp(2 * low)}
-        for left, right in pairwise(edges):
-            t = np.exp(left + (right - left) * (_NODES[:, None] + 1) / 2)
-            mass = np.exp(-law.cumulative_hazard(t)) * (right - left) / 2
+        at_once = max(1, _ENTRIES // (rows * len(_NODES)))
+        for first in range(0, len(edges) - 1, at_once):
+            part = edges[first : first + at_once + 1, None]
+            half_width = np.diff(part, axis=0) / 2
+            t = np.exp(part[:-1] + half_width * (_NODES[:, None] + 1)).reshape(-1, rows)
+            mass = np.exp(-law.cumulative_hazard(t)) * (half_width * _WEIGHTS[:, None]).reshape(-1, rows)
             for name, slope in (("log", 1), ("identity", t), ("square", 2 * t**2)):
-                moments[name] += _WEIGHTS @ (mass * slope)
+                moments[name] += (mass * slope).sum(axis=0)
         if horizon is None:
             for power, name in enumerate(moments):
                 tail = np.exp(power * high - 60)

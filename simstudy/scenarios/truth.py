@@ -75,8 +75,10 @@ class Truth:
 
     def check_laws(self, rows: int) -> None:
         scenario = self._scenario
+        values = self.values(rows)
         for law in (scenario.survival, *scenario.competing, scenario.censoring):
-            law.check(self.values(rows), rows)
+            first, _ = _distinct_rows(values, law.names, rows)
+            law.check(rows_of(values, first), len(first))
 
     @cached_property
     def _exposure(self) -> tuple[Any, np.ndarray, np.ndarray]:

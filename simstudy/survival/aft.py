@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 from scipy import special
+from scipy.linalg import lapack
 
 from simstudy.survival.covariates import row_products, standardise
 from simstudy.survival.links import LINKS, Likelihood, Link
@@ -35,14 +36,15 @@ class _AFT(SurvivalModel):
         start[0] = 1.0 if self._fixed_scale else 1 / max(log_time.std(), 0.1)
         start[1] = np.log(event.sum() / np.exp(start[0] * design[:, 0]).sum()) * (self._link is LINKS["hazards"])
         free = slice(int(self._fixed_scale), None)
+        fixed = start[: free.start]
 
         def derivatives(estimated: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-            value, score, information = likelihood.derivatives(np.append(start[: free.start], estimated))
+            value, score, information = likelihood.derivatives(np.concatenate((fixed, estimated)))
             return value, score[free], information[free, free]
 
         maximum = maximise(derivatives, start[free])
         estimated = maximum.theta if maximum.flat else maximum.theta + maximum.next_step
-        theta = np.append(start[: free.start], estimated)
+        theta = np.concatenate((fixed, estimated))
         log_likelihood, _, information = derivatives(estimated)
         self._errors = np.full(X.shape[1], np.inf)
         if maximum.converged and not maximum.flat:
@@ -72,7 +74,9 @@ class _AFT(SurvivalModel):
 
 def _independent_columns(Z: np.ndarray) -> np.ndarray:
     """The columns that earlier ones do not determine: those whose diagonal in the QR factor does not vanish."""
-    diagonal = np.abs(np.diag(np.linalg.qr(Z, mode="r")))
+    if not Z.size:
+        return np.arange(0)
+    diagonal = np.abs(lapack.dgeqrf(Z)[0].diagonal())
     return np.flatnonzero(diagonal > 1e-7 * np.sqrt(len(Z)))
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from simstudy.compiled import kernel
+
 _LARGEST_Z = 30  # keeps e^z finite
 _MAX_HALVINGS = 30
 
@@ -71,15 +73,7 @@ class Likelihood(NamedTuple):
     def derivatives(self, theta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """The log-likelihood, score and information."""
         values, residual, weight = self.link.terms(self.design @ theta, self.event)
-        slope = self.slopes @ theta[self.timed]
-        value = values.sum() + np.log(slope).sum() if slope.min() > 0 else -np.inf
-        weighted = self.design * np.sqrt(weight)[:, None]
-        relative = self.slopes / slope[:, None]
-        score = residual @ self.design
-        score[self.timed] += relative.sum(axis=0)
-        information = weighted.T @ weighted
-        information[np.ix_(self.timed, self.timed)] += relative.T @ relative
-        return value, score, information
+        return _summed(self.design, self.slopes, self.timed, theta, values, residual, weight)
 
     def quadratic(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """G and b of the expansion b'θ − ½ θ'Gθ about θ."""
@@ -91,3 +85,26 @@ class Likelihood(NamedTuple):
         least = self.value(theta) - allowance
         steps = (theta + (target - theta) / 2**k for k in range(_MAX_HALVINGS))
         return next((step for step in steps if self.value(step) >= least), theta)
+
+
+@kernel
+def _summed(
+    design: np.ndarray,
+    slopes: np.ndarray,
+    timed: np.ndarray,
+    theta: np.ndarray,
+    values: np.ndarray,
+    residual: np.ndarray,
+    weight: np.ndarray,
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The rows' terms, added up with those of ln(dz / d ln t) at each event."""
+    slope = slopes @ theta[timed]
+    value = values.sum() + np.log(slope).sum() if slope.min() > 0 else -np.inf
+    score = residual @ design
+    information = (design.T * weight) @ design
+    relative = slopes.T / slope
+    for j in range(len(timed)):
+        score[timed[j]] += relative[j].sum()
+        for k in range(len(timed)):
+            information[timed[j], timed[k]] += (relative[j] * relative[k]).sum()
+    return value, score, information

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -47,8 +48,17 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
         return self
 
     def _remember_times(self, time: np.ndarray, event: np.ndarray) -> None:
-        self.unique_times_ = np.unique(time)
-        self.horizon_ = default_horizon(time, event)
+        self._outcome = (time.copy(), event.copy())
+        for derived in ("unique_times_", "horizon_"):
+            vars(self).pop(derived, None)
+
+    @cached_property
+    def unique_times_(self) -> np.ndarray:
+        return np.unique(self._outcome[0])
+
+    @cached_property
+    def horizon_(self) -> float:
+        return default_horizon(*self._outcome)
 
     def check_settings(self) -> None:
         """Refuse a constructor option that cannot be used."""

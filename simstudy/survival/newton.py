@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simstudy.compiled import kernel
+
 TOLERANCE = 1e-10  # of the gain that is left, relative to the log-likelihood
 MAX_STEPS = 200
 MAX_HALVINGS = 50
@@ -28,13 +30,9 @@ def maximise(derivatives: Derivatives, start: np.ndarray) -> Maximum:
     theta = start
     value, score, information = derivatives(theta)
     for _ in range(MAX_STEPS):
-        curvature, axes = np.linalg.eigh(information)
-        negligible = 1e-12 * np.abs(curvature).max()
-        step = axes @ (score @ axes / np.maximum(np.abs(curvature), negligible))
-        length = np.abs(step).max()
-        if score @ step <= TOLERANCE * max(abs(value), 1):
-            flat = curvature[0] < negligible or length > LARGE_STEP
-            return Maximum(theta, value, step, True, bool(flat))
+        step, length, gain, is_curved = _newton_step(np.ascontiguousarray(score), np.ascontiguousarray(information))
+        if gain <= TOLERANCE * max(abs(value), 1):
+            return Maximum(theta, value, step, True, not is_curved or length > LARGE_STEP)
         step *= min(1, LONGEST_STEP / length)
         for _ in range(MAX_HALVINGS):
             trial = derivatives(theta + step)
@@ -46,3 +44,12 @@ def maximise(derivatives: Derivatives, start: np.ndarray) -> Maximum:
         theta = theta + step
         value, score, information = trial
     return Maximum(theta, value, np.zeros(len(theta)), False, False)
+
+
+@kernel
+def _newton_step(score: np.ndarray, information: np.ndarray) -> tuple[np.ndarray, float, float, bool]:
+    """The step, its largest entry, the gain that it promises, and whether the likelihood is strictly concave."""
+    curvature, axes = np.linalg.eigh(information)
+    negligible = 1e-12 * np.abs(curvature).max()
+    step = axes @ (score @ axes / np.maximum(np.abs(curvature), negligible))
+    return step, np.abs(step).max(), score @ step, curvature[0] >= negligible
