@@ -5,7 +5,17 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Data, a config or an option that cannot be used. The message says why."""
+    """Data, a config or an option that cannot be used. The message says why.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> try:
+    ...     simstudy.load_scenario("weibull", censoring=25)
+    ... except InputError as error:
+    ...     print(str(error).split(". ")[-1])
+    For 25%, write 0.25.
+    """
 
 
 class UnknownNameError(InputError):

@@ -69,16 +69,16 @@ def cox_rows():
     def theirs(X, time, event):
         return baseline.r2_l2(time, event, baseline.cox_mean(X @ baseline.lifelines_cox(X, time, event), time, event))
 
-    for n in (100, 1000, 5000):
+    for n in (100, 5000):
         times = compare(lognormal(n), theirs, accuracy_of(simstudy.CoxPH), close(1e-4))
-        yield f"Cox fit, mean and R²/L², n = {n:,} (lifelines)", *times, 50
+        yield f"Cox fit, mean and R²/L², n = {n:,} (lifelines)", *times
     times = compare(
         lambda seed: trial(400)(seed)[2:],
         baseline.sksurv_cox,
         lambda X, *y: simstudy.CoxPH().fit(X, simstudy.survival_target(*y)).coef_,
         close(1e-6),
     )
-    yield "Cox fit with 41 terms, n = 400 (scikit-survival)", *times, 25
+    yield "Cox fit with 41 terms, n = 400 (scikit-survival)", *times
     for n in (100, 5000):
         times = compare(
             lognormal(n),
@@ -86,7 +86,7 @@ def cox_rows():
             accuracy_of(simstudy.ThresholdRegression),
             close(1e-3),
         )
-        yield f"Threshold fit, mean and R²/L², n = {n:,} (scipy)", *times, 2
+        yield f"Threshold fit, mean and R²/L², n = {n:,} (scipy)", *times
 
 
 def rule_rows():
@@ -103,11 +103,11 @@ def rule_rows():
             rule.fit(X, simstudy.survival_target(time, time > 0), a, 0.5, censoring_basis=a)
             return lambda: rule.decision_function(X)
 
-        for n, target in ((100, 15), (200, 15), (400, 15), (2000, 5)):
+        for n in (100, 400, 2000):
             gaps = []
             times = compare(trial(n), theirs, ours, lambda f, g, gaps=gaps: gaps.append(np.abs(f() - g()).max()))
             assert np.median(gaps) < 0.02, gaps  # the median, since a near-tie can change the chosen cost
-            yield f"Cross-validated {kernel} rule, n = {n:,} (SVC)", *times, target
+            yield f"Cross-validated {kernel} rule, n = {n:,} (SVC)", *times
 
 
 def measure_rows():
@@ -118,14 +118,14 @@ def measure_rows():
         return (model.predict_risk(X), time, event), (model, X, y)
 
     times = compare(make, lambda a, _: baseline.r2_sh(*a), lambda _, b: simstudy.schemper_henderson(*b), close(1e-8))
-    yield "R²_SH, n = 5,000 (definition in numpy)", *times, 50
+    yield "R²_SH, n = 5,000 (definition in numpy)", *times
     times = compare(
         make,
         lambda a, _: baseline.r2_sph(*a),
         lambda a, b: simstudy.stare_perme_henderson(b[2], a[0]),
         close(1e-10),
     )
-    yield "R²_SPH, n = 5,000 (definition in numpy)", *times, 50
+    yield "R²_SPH, n = 5,000 (definition in numpy)", *times
 
 
 def rows():

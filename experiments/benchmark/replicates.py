@@ -4,10 +4,10 @@ from functools import cache
 
 import baseline
 import numpy as np
-from simstudy.methods.terms import terms_of
 from sklearn.metrics.pairwise import rbf_kernel
 
 from simstudy.rules.trial import assign_folds, canonical_order
+from simstudy.scenarios.terms import terms_of
 
 
 def accuracy_replicate(sample, methods, fitter):

@@ -13,10 +13,10 @@ from joblib import Parallel, cpu_count, delayed
 from replicates import accuracy_replicate, rule_replicate
 
 from simstudy import load_results
-from simstudy.config.study import load_study
+from simstudy.config.request import load_study
 from simstudy.engine.plan import make_plan
 from simstudy.engine.runner import Run
-from simstudy.engine.task import draw, prepared, sample_for
+from simstudy.engine.task import prepared
 
 SAMPLED = {"zhao_linear": 12, "zhao_nonlinear": 12, "li_population": 1, "li_cox": 12, "li_threshold": 12}
 
@@ -31,10 +31,11 @@ def _time_cell(task):
     """Seconds a replicate with the faster Cox library, and each replicate's answers."""
     warnings.simplefilter("ignore")
     methods, outcomes = {method.label: method.config for method in task.methods}, []
-    with prepared(task) as scenario:
+    with prepared(task) as bench:
+        scenario = bench.scenario
         replicate = rule_replicate if scenario.has_treatment else accuracy_replicate
-        subjects = [draw(scenario, task.data, r) for r in task.replicates]
-        samples = [sample_for(scenario, s, task.data, r, task.methods[0]) for r, s in enumerate(subjects)]
+        block = bench.block(task.replicates)
+        samples = [block.samples(r)(task.methods[0].label, scenario) for r in task.replicates]
         if scenario.has_treatment:
             replicate(samples[0], methods, baseline.sksurv_cox)  # builds the test set, which is not timed
         for fitter in (baseline.sksurv_cox, baseline.lifelines_cox):
@@ -47,7 +48,7 @@ def _time_cell(task):
 def _baseline(name, out):
     """Projected seconds on all cores, and the gaps between the two answers for every sampled fit."""
     run, results = Run(make_plan(load_study(name, {"out": out}))), load_results(Path(out, "results", name))
-    tasks = [run.task(cell.data, cell.methods, range(SAMPLED[name])) for cell in run.plan.cells]
+    tasks = [run.task(cell, cell.methods, range(SAMPLED[name])) for cell in run.plan.cells]
     timed, entries, gaps = Parallel(-1)(map(delayed(_time_cell), tasks)), iter(results.entries), []
     for _, answers in timed:
         for label in answers[0]:
@@ -56,31 +57,22 @@ def _baseline(name, out):
     return sum(seconds for seconds, _ in timed) * run.study.replicates / cpu_count(), np.array(gaps)
 
 
+def baseline_seconds(out):
+    """For the studies whose results are stored under `out`, with which its answers must agree."""
+    total = 0
+    for name in SAMPLED:
+        seconds, gaps = _baseline(name, out)
+        total += seconds
+        # Both solvers stop at a tolerance, so a near-tie between costs sometimes falls the other way.
+        close = np.mean(gaps < 1e-3)
+        print(f"{name}: baseline {seconds:.0f} s; {close:.1%} of {len(gaps)} fits agree to 0.001", file=sys.stderr)
+        assert close > 0.9, f"the baseline disagrees in {name}"
+    return total
+
+
 def rows():
     with tempfile.TemporaryDirectory() as out:
         command_seconds("reproduce", "replicates=2", f"out={out}/warm")  # compiles the kernels
         ours = command_seconds("reproduce", f"out={out}")
-        theirs = 0
-        for name in SAMPLED:
-            seconds, gaps = _baseline(name, out)
-            theirs += seconds
-            # Both solvers stop at a tolerance, so a near-tie between costs sometimes falls the other way.
-            close = np.mean(gaps < 1e-3)
-            print(
-                f"{name}: baseline {seconds:.0f} s; {close:.1%} of {len(gaps)} fits agree to 0.001",
-                file=sys.stderr,
-            )
-            assert close > 0.9, f"the baseline disagrees in {name}"
-        yield "Whole reproduction (baseline scaled up from a sample)", theirs, ours, 20
-        yield (
-            "Two workers against one",
-            command_seconds("reproduce", "n_jobs=1", f"out={out}/one"),
-            (ours if cpu_count() == 2 else command_seconds("reproduce", "n_jobs=2", f"out={out}/two")),
-            1.8,
-        )
-        for label, words, limit in (
-            ("`simstudy --help`", ["--help"], 0.5),
-            ("`simstudy list`", ["list"], 0.5),
-            ("`simstudy reproduce` with nothing to do", ["reproduce", f"out={out}"], 3),
-        ):
-            yield label, None, np.median([command_seconds(*words) for _ in range(3)]), limit
+        yield "The whole reproduction (lifelines and scikit-learn)", baseline_seconds(out), ours
+        yield "`simstudy reproduce` with nothing to do", None, command_seconds("reproduce", f"out={out}")

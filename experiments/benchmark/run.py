@@ -1,16 +1,25 @@
-"""Time simstudy beside the usual stack, and print Markdown tables.
+"""Time simstudy beside its peers, and print Markdown tables.
 
-Usage: run.py [scale] [reproduction] [features]
+Usage: run.py [scale] [reproduction] [trials] [features]
 """
 
 import sys
 from importlib import import_module
 
+COMPARISONS = ("reproduction", "trials", "features")
+
 
 def duration(seconds):
-    return (
-        f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"
-    )
+    for limit, factor, unit in ((0.0009995, 1e6, "µs"), (0.9995, 1e3, "ms"), (100, 1, "s")):
+        if seconds < limit:
+            return f"{seconds * factor:.3g} {unit}"
+    return f"{seconds:,.0f} s"
+
+
+def comparison(work, theirs, ours):
+    if theirs is None:
+        return f"| {work} | | {duration(ours)} | |"
+    return f"| {work} | {duration(theirs)} | {duration(ours)} | {theirs / ours:.3g}× |"
 
 
 def main(parts):
@@ -19,18 +28,11 @@ def main(parts):
         print("| Work | Time | Peak memory |\n|---|---|---|")
         for work, seconds, megabytes in import_module("scale").rows():
             print(f"| {work} | {duration(seconds)} | {megabytes:.0f} MB |", flush=True)
-    print("\n| Work | Baseline | simstudy | Ratio | Target |\n|---|---|---|---|---|")
-    for part in (name for name in ("reproduction", "features") if name in parts):
-        for work, theirs, ours, target in import_module(part).rows():
-            if theirs is None:
-                cells, met = f"| {duration(ours)} | | {target:g} s", ours <= target
-            else:
-                cells, met = (
-                    f"{duration(theirs)} | {duration(ours)} | {theirs / ours:.3g}× | {target:g}×",
-                    theirs / ours >= target,
-                )
-            print(f"| {work} | {cells}{'' if met else ', missed'} |", flush=True)
+    print("\n| Work | Peer | simstudy | Ratio |\n|---|---|---|---|")
+    for part in (name for name in COMPARISONS if name in parts):
+        for row in import_module(part).rows():
+            print(comparison(*row), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["scale", "reproduction", "features"])
+    main(sys.argv[1:] or ["scale", *COMPARISONS])

@@ -27,11 +27,23 @@ def cox(X, y, a):
 
 def study(replicates):
     with tempfile.TemporaryDirectory() as out:
-        simstudy.run("li_cox", scenarios="weibull", n=100, censoring=0.25, replicates=replicates, out=out, n_jobs=1)
+        simstudy.run("delayed_effect", delay=4, median=12, replicates=replicates, out=out, n_jobs=1)
+
+
+def draw(X, y, a):
+    scenario = {
+        "clusters": {"size": 20},
+        "covariates": {"age": {"distribution": "exponnorm", "K": 1.5}, "u": {"distribution": "norm", "per": "cluster"}},
+        "treatment": {"block": 4},
+        "survival": {"law": "weibull", "log_hazard_ratio": "0.2 * age + u - treated * exp(-t)", "cured": 0.2},
+        "competing": {"death": {"law": "exponential"}},
+        "accrual": {"duration": 2},
+        "analysis": {"time": 4},
+    }
+    simstudy.load_scenario(scenario).sample(len(y))
 
 
 CASES = {
-    "Cox fit, means, R²/L² and R²_SPH: n = 100,000, 10 covariates": (cox, 100_000, 10),
     "Cox fit, means, R²/L² and R²_SPH: n = 1,000,000, 10 covariates": (cox, 1_000_000, 10),
     "Doubly robust outcome: n = 50,000, 30 covariates": (
         lambda X, y, a: simstudy.doubly_robust_outcome(y, X, X, horizon=3),
@@ -46,8 +58,9 @@ CASES = {
     ),
     "AutoRule: n = 400, 30 covariates": (lambda *d: simstudy.AutoRule(3).fit(*d), 400, 30),
     "AutoRule: n = 20,000, 30 covariates": (lambda *d: simstudy.AutoRule(3).fit(*d), 20_000, 30),
-    "A study of 10,000 replicates, one worker": (lambda X, y, a: study(len(y)), 10_000, 5),
-    "A study of 100,000 replicates, one worker": (lambda X, y, a: study(len(y)), 100_000, 5),
+    "10,000 trials with three tests, one worker": (lambda X, y, a: study(len(y)), 10_000, 5),
+    "100,000 trials with three tests, one worker": (lambda X, y, a: study(len(y)), 100_000, 5),
+    "Drawing 1,000,000 rows with clusters, a waning effect and competing risks": (draw, 1_000_000, 5),
 }
 
 

@@ -22,7 +22,23 @@ class CoxSnell(NamedTuple):
 
 
 def cox_snell(model: Any, X: Any, y: np.ndarray) -> CoxSnell:
-    """The residuals −ln S(T_i | x_i) of a fitted model, with their cumulative hazard."""
+    """The residuals −ln S(T_i | x_i) of a fitted model, with their cumulative hazard.
+
+    Parameters
+    ----------
+    model : estimator
+    X : array or DataFrame
+    y : structured array
+        From `survival_target`.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("weibull").sample(500)
+    >>> X, y = data[["x1"]], simstudy.survival_target(data["time"], data["event"])
+    >>> bool(cox_snell(simstudy.WeibullAFT().fit(X, y), X, y).misfit < 0.03)  # the model is right
+    True
+    """
     time, event = unpack(y)
     return residual_hazard(model.predict_cumulative_hazard(X, time), event)
 

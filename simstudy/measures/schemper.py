@@ -31,6 +31,14 @@ def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None 
         From `survival_target`.
     horizon : float, optional
         By default, the last time to which a fifth of subjects would still be followed.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("weibull").sample(500)
+    >>> X, y = data[["x1"]], simstudy.survival_target(data["time"], data["event"])
+    >>> round(schemper_henderson(simstudy.CoxPH().fit(X, y), X, y), 1)
+    0.2
     """
     time, event = unpack(y)
     if len(X) != len(y):

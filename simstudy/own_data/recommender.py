@@ -133,6 +133,14 @@ def load_rule(path: str | Path) -> Recommender:
     -------
     Recommender
         Its `predict` takes a DataFrame or a file with the covariates of the fit.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("cox_aft").sample(300)
+    >>> simstudy.evaluate_rule(data, "time", "event", "a", ["x1", "x2"], method="Cox").rule.save("rule.json")
+    >>> len(load_rule("rule.json").predict(data))
+    300
     """
     path = Path(path)
     if not path.is_file():

@@ -72,6 +72,15 @@ class AutoRule(TreatmentRule):
         The function g.
     random_state : int
         Seeds the sampler.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("cox_aft").sample(400)
+    >>> X, y = data[["x1", "x2", "x3"]], simstudy.survival_target(data["time"], data["event"])
+    >>> rule = AutoRule().fit(X, y, treatment=data["a"], propensity=0.5)
+    >>> sorted(set(rule.predict(X).tolist()))
+    [-1, 1]
     """
 
     def __init__(self, horizon: float | None = None, scale: str = "log", random_state: int = 0) -> None:

@@ -21,6 +21,15 @@ class CoxRule(TreatmentRule):
     ----------
     horizon : float, optional
         By default, the last time to which a fifth of each arm would still be followed.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("cox_aft").sample(400)
+    >>> X, y = data[["x1", "x2", "x3"]], simstudy.survival_target(data["time"], data["event"])
+    >>> rule = CoxRule().fit(X, y, treatment=data["a"], propensity=0.5)
+    >>> sorted(set(rule.predict(X).tolist()))
+    [-1, 1]
     """
 
     decides_by_basis = True

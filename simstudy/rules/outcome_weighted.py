@@ -40,6 +40,15 @@ class OutcomeWeightedRule(TreatmentRule):
         Of libsvm's stopping rule.
     standardise : bool
         Code the larger arm as +1, so that the arms' names cannot change where the solver stops.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("cox_aft").sample(400)
+    >>> X, y = data[["x1", "x2", "x3"]], simstudy.survival_target(data["time"], data["event"])
+    >>> rule = OutcomeWeightedRule(kernel="gaussian").fit(X, y, treatment=data["a"], propensity=0.5)
+    >>> sorted(set(rule.predict(X).tolist()))
+    [-1, 1]
     """
 
     def __init__(

@@ -39,6 +39,15 @@ class QLearningRule(TreatmentRule):
         matter. Zhao et al. use them as they stand.
     folds, random_state : int
         For cross-validation.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("cox_aft").sample(400)
+    >>> X, y = data[["x1", "x2", "x3"]], simstudy.survival_target(data["time"], data["event"])
+    >>> rule = QLearningRule(ridge=True).fit(X, y, treatment=data["a"], propensity=0.5)
+    >>> sorted(set(rule.predict(X).tolist()))
+    [-1, 1]
     """
 
     def __init__(

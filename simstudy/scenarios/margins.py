@@ -87,8 +87,8 @@ def _quantile_function(family: Any, **arguments: float) -> Callable[[np.ndarray]
     from scipy.stats.sampling import NumericalInversePolynomial
 
     law = family(**arguments)
-    has_formula = type(family)._ppf is not stats.rv_continuous._ppf
-    if has_formula or family is stats.vonmises:  # whose density repeats for ever
+    finds_roots = isinstance(family, stats.rv_continuous) and type(family)._ppf is stats.rv_continuous._ppf
+    if not finds_roots or family is stats.vonmises:  # whose density repeats for ever
         return law.ppf
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of underflow far in the tails
         return NumericalInversePolynomial(law, center=law.median(), u_resolution=_RESOLUTION).ppf

@@ -50,7 +50,7 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
     def _remember_times(self, time: np.ndarray, event: np.ndarray) -> None:
         self._outcome = (time.copy(), event.copy())
         for derived in ("unique_times_", "horizon_"):
-            vars(self).pop(derived, None)
+            self.__dict__.pop(derived, None)
 
     @cached_property
     def unique_times_(self) -> np.ndarray:

@@ -81,6 +81,25 @@ class PseudoOutcomes(BaseEstimator):
     or the identity (`scale`). `ridge` penalises the working models' standardised coefficients.
     `sign="printed"` subtracts the augmentation, as the paper prints it. That is not doubly robust, and
     is there to study the misprint.
+
+    Parameters
+    ----------
+    horizon : float, optional
+        By default, the last time to which a fifth of subjects would still be followed.
+    scale : "log" or "identity"
+        The function g.
+    floor : float
+        The least value of G.
+    ridge : float
+    sign : "corrected" or "printed"
+
+    Examples
+    --------
+    >>> from simstudy import survival_target
+    >>> y, x = survival_target([1, 2, 4, 3], [1, 1, 1, 1]), [0, 1, 0, 1]
+    >>> outcomes = PseudoOutcomes(horizon=3, scale="identity").fit(y, x, x)
+    >>> outcomes.doubly_robust(y, x, x).tolist()
+    [1.0, 2.0, 3.0, 3.0]
     """
 
     def __init__(
@@ -179,6 +198,25 @@ def doubly_robust_outcome(
     """R for each row, unbiased for g(min(T, horizon)) if either Cox working model is right.
 
     The bases are the working models' design matrices. See `PseudoOutcomes` for the formula.
+
+    Parameters
+    ----------
+    y : structured array
+        From `survival_target`.
+    survival_basis, censoring_basis : array
+    horizon : float, optional
+        By default, the last time to which a fifth of subjects would still be followed.
+    scale : "log" or "identity"
+        The function g.
+    floor : float
+        The least value of G.
+
+    Examples
+    --------
+    >>> from simstudy import survival_target
+    >>> y, x = survival_target([1, 2, 4, 3], [1, 1, 1, 1]), [0, 1, 0, 1]
+    >>> doubly_robust_outcome(y, x, x, horizon=3, scale="identity").tolist()  # with no censoring, min(T, 3)
+    [1.0, 2.0, 3.0, 3.0]
     """
     fitted = PseudoOutcomes(horizon, scale, floor).fit(y, survival_basis, censoring_basis)
     return fitted.transform(y, survival_basis, censoring_basis)

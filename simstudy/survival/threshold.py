@@ -17,6 +17,14 @@ class ThresholdRegression(SurvivalModel):
     ln y₀ and μ are each linear in x (Lee and Whitmore 2006). A fit has `log_start_coef_` and `drift_coef_`,
     each with its intercept first, `log_likelihood_` and `converged_`. Where μ ≥ 0 the unrestricted mean
     is infinite, which is why `predict_mean` restricts it by default.
+
+    Examples
+    --------
+    >>> import simstudy
+    >>> data = simstudy.load_scenario("inverse_gaussian").sample(500)
+    >>> X, y = data[["x1"]], simstudy.survival_target(data["time"], data["event"])
+    >>> ThresholdRegression().fit(X, y).converged_
+    True
     """
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:

@@ -139,7 +139,7 @@ def test_expressions_cannot_run_code(text):
         ({"survival": {"law": "weibull", "scale": "xx"}}, None, "Did you mean 'x'"),
         ({"survival": {"law": "weibull", "scale": "x"}}, 0.2, "scale must be positive"),
         ({"survival": {"law": "weibull", "scale": "9**9**9"}}, 0.2, "not a finite number"),
-        ({"survival": {"law": "gompertz", "shape": -2}}, 0.2, "needs a horizon"),
+        ({"survival": {"law": "gompertz", "shape": -2}}, 0.2, "range is 0.6065 to 1"),
         ({"covariates": {"x": "normal"}}, None, "Did you mean 'norm'"),
         ({"covariates": {"x": "gamma"}}, None, "needs a for the gamma"),
         ({"covariates": {"x": "norm", "z1..z2": "norm"}, "correlation": -0.9}, None, "positive definite"),
