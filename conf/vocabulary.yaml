@@ -42,3 +42,6 @@ keys:
   nu: ν
   sigma: σ
   rho2: ρ²
+  optimal: Value of the best rule
+  all +1: Value if all are treated
+  all −1: Value if none is

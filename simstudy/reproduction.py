@@ -135,7 +135,8 @@ def _run_alternatives(
     for request, results in runs:
         for alternative in papers()[results.manifest["paper"]].alternatives(results.name):
             place = {"out": str(folder.parent / "alternatives"), "name": f"{results.name}-{alternative.name}"}
-            job = Run(make_plan(load_study(str(request.path), request.overrides | alternative.overrides | place)))
+            changes = {k: v for k, v in alternative.overrides.items() if takes_key(request.variants[0], k)}
+            job = Run(make_plan(load_study(str(request.path), request.overrides | changes | place)))
             with locked(job.folder, progress.say):
                 job.execute(backend, progress)
                 other = Results(job.folder)

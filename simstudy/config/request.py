@@ -70,6 +70,11 @@ def load_study(source: StudySource, overrides: dict[str, Any]) -> Request:
     return Request(study, variants, "" if isinstance(source, dict) else str(source), loader.path, overrides, codebase)
 
 
+def _describes_a_scenario(config: Config) -> bool:
+    has_members = any(key.removesuffix("s") in MEMBER_GROUPS for key in map(str, config))
+    return not has_members and any(key in config for key in ("survival", "generator", "parameters", "covariates"))
+
+
 class _Loader:
     def __init__(self, source: str | Config, overrides: dict[str, Any]) -> None:
         self.path: Path | None = None
@@ -146,7 +151,7 @@ class _Loader:
                 source["defaults"] = [
                     {k: options.get(k, v) for k, v in e.items()} if e in entries else e for e in defaults or ()
                 ]
-            config = own.load("study", source, self._paths)
+            config = own.load("scenario" if _describes_a_scenario(source) else "study", source, self._paths)
             composer.taken |= own.taken
             return config, own.taken
 

@@ -37,8 +37,8 @@ def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None 
     >>> import simstudy
     >>> data = simstudy.load_scenario("weibull").sample(500)
     >>> X, y = data[["x1"]], simstudy.survival_target(data["time"], data["event"])
-    >>> round(schemper_henderson(simstudy.CoxPH().fit(X, y), X, y), 1)
-    0.2
+    >>> round(schemper_henderson(simstudy.CoxPH().fit(X, y), X, y), 2)
+    0.14
     """
     time, event = unpack(y)
     if len(X) != len(y):

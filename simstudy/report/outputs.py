@@ -82,9 +82,9 @@ def write_joint_report(folder: Path, studies: Sequence[StoredResults], drawn: di
     studies = sorted(studies, key=lambda results: order.index(results.name) if results.name in order else len(order))
     sections = [(results, paper_figures(results) or study_figures(results)) for results in studies]
     names = list(dict.fromkeys(results.manifest["paper"] for results in studies))
-    title = (
-        f"Reproducing {' and '.join(papers()[name].authors for name in names)}" if all(names) else "Simulation studies"
-    )
+    title = "Simulation studies"
+    if all(names):
+        title = "Reproducing " + "; ".join(papers()[name].authors for name in names)
     return _write_page(folder, title, sections, drawn, folder)
 
 

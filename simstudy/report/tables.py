@@ -119,13 +119,7 @@ class Tables:
         order = {name: index for index, name in enumerate(measures(self._results))}
         rows.sort(key=lambda row: order.get(row.measure or "", 0))
         known = [row for row in rows if row.numbers["estimand"]]
-        estimands = defaultdict(list)
-        for row in known:
-            estimands[row.measure, row.numbers["estimand"]].append(self._words.value("method", row.entry.method))
-        notes = [
-            f"{self._words.measure(str(measure))} ({', '.join(dict.fromkeys(methods))}): the truth is {_with_article(name)}."
-            for (measure, name), methods in estimands.items()
-        ]
+        notes = self._estimand_notes(known)
         with_errors = [row for row in rows if "model_se" in row.numbers]
         return [
             self._statistics("Against the truth, with Monte Carlo standard errors", known, _ACCURACY, notes),
@@ -165,6 +159,19 @@ class Tables:
         ]
         table = self._table("Paired differences", [], ["Methods", self._words.measure(self._results.primary)], rows)
         return Table(table.title, table.header, table.rows, table.labels + 1)
+
+    def _estimand_notes(self, rows: list[Row]) -> list[str]:
+        """Results that share an estimand in the same methods share a note."""
+        methods_of = defaultdict(list)
+        for row in rows:
+            methods_of[str(row.measure), row.numbers["estimand"]].append(self._words.value("method", row.entry.method))
+        results_of = defaultdict(list)
+        for (measure, estimand), methods in methods_of.items():
+            results_of[", ".join(dict.fromkeys(methods)), estimand].append(self._words.measure(measure))
+        return [
+            f"{', '.join(names)} ({methods}): the truth is {_with_article(estimand)}."
+            for (methods, estimand), names in results_of.items()
+        ]
 
     def population(self) -> Table:
         table = self._results.truth().dropna(axis=1, how="all")

@@ -98,7 +98,7 @@ class PseudoOutcomes(BaseEstimator):
     >>> from simstudy import survival_target
     >>> y, x = survival_target([1, 2, 4, 3], [1, 1, 1, 1]), [0, 1, 0, 1]
     >>> outcomes = PseudoOutcomes(horizon=3, scale="identity").fit(y, x, x)
-    >>> outcomes.doubly_robust(y, x, x).tolist()
+    >>> outcomes.transform(y, x, x).tolist()
     [1.0, 2.0, 3.0, 3.0]
     """
 

@@ -145,3 +145,19 @@ def test_the_fingerprint_covers_the_parts_of_simstudy_that_are_used():
 
     tests, rules = (own_code(frozenset([name])) for name in ("simstudy.methods.logrank", "simstudy.rules.auto"))
     assert tests.digest != rules.digest and "sklearn" in rules.libraries and "lifelines" not in tests.libraries
+
+
+def test_a_helper_and_resampled_rows_reach_dask_workers(helper, here, monkeypatch):
+    from distributed import LocalCluster
+
+    Path("rows.csv").write_text("age\n50\n70\n")
+    scenario = {"resample": {"file": "rows.csv", "columns": ["age"]}, "survival": {"law": "exponential"}}
+    study = SMALL | {"scenarios": {"s": scenario}, "methods": {"M": lambda s: {"v": helper.K * s.X.max()}}}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    Path("elsewhere").mkdir()
+    with monkeypatch.context() as patch:  # so that the worker sees neither file
+        patch.chdir("elsewhere")
+        patch.setattr(sys, "path", [folder for folder in sys.path if folder != str(here)])
+        cluster = LocalCluster(n_workers=1, threads_per_worker=1, **options)
+    with cluster:
+        assert first_mean(study, backend="dask", address=cluster.scheduler_address) == (140, 3)
