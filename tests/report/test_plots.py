@@ -44,7 +44,8 @@ def test_options_reach_the_figure():
 
 
 def test_report_applies_an_edited_file_without_simulating(cli):
-    assert cli("run", study := write_study()).status == 0
+    study = write_study()
+    assert cli("run", study).status == 0
     Path("plugin.py").unlink()
     edits = {
         "plots": {"formats": ["svg"], "figures": {"mine": {"measure": "mean", "title": "My title"}}},
