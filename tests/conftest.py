@@ -5,6 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from simstudy import survival_target
+from simstudy.startup import collect_garbage_seldom
+
+collect_garbage_seldom()
 
 
 @pytest.fixture(scope="session", params=["rossi", "whas500"])

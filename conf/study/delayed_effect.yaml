@@ -14,7 +14,7 @@ methods:
   LogRank: {defaults: [LogRank], alternative: benefit}
   ModestlyWeighted: {defaults: [ModestlyWeighted], t_star: 24, alternative: benefit}
   MaxCombo: {defaults: [MaxCombo], weights: [[0, 0], [0, 1], [1, 0]], alternative: benefit}
-labels: {LogRank: Log-rank, ModestlyWeighted: Modestly weighted}
+labels: {LogRank: Log-rank, ModestlyWeighted: Modestly weighted, delay: Delay (months)}
 claims:
   published_power:
     statement: The power of each test agrees with the published figures.

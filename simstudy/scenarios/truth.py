@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from simstudy.scenarios.staged import StagedScenario
 
 TEST_ROWS = 10_000
-_ROWS_WITH_HIDDEN = 2**11  # each is averaged over many hidden values
+_ROWS_WITH_HIDDEN = 2**10  # each is averaged over many hidden values
 _MOMENT_ROWS = 2**13
 _CENSORING_ROWS = 2**15
 _CURVE_ROWS = 2**14

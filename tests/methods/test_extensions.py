@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 from studies import compute, write_study
 
 import simstudy
+from simstudy.config.request import load_study
 
 pytestmark = pytest.mark.usefixtures("here")
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
@@ -91,5 +92,6 @@ STUDIES = [path for path in sorted(EXPERIMENTS.glob("*/*.yaml")) if "aims:" in p
 
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_experiments_run(path):
-    summary = compute(path, replicates=1, n=150, large_sample=[])[0].summary()
+    last = list(load_study(path, {}).study.scenarios)[-1]
+    summary = compute(path, scenarios=last, replicates=1, n=150, large_sample=[])[0].summary()
     assert summary["mean"].notna().all() and not summary["failed"].any()

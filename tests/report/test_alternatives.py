@@ -6,7 +6,7 @@ import pytest
 import simstudy
 
 pytestmark = pytest.mark.usefixtures("here")
-SMALL = {"n": [100, 200, 400], "methods": "Cox1", "replicates": 30, "n_jobs": 1}
+SMALL = {"n": [100, 200, 400], "methods": "Cox1", "replicates": 150, "n_jobs": 1}
 
 
 def test_a_verdict_that_an_alternative_changes_names_its_assumption():
