@@ -75,6 +75,17 @@ def _describes_a_scenario(config: Config) -> bool:
     return not has_members and any(key in config for key in ("survival", "generator", "parameters", "covariates"))
 
 
+def _suits_rules(scenario: Config) -> bool:
+    """Whether it has two arms, something to tailor them by, and times whose mean is finite."""
+    check_layout(scenario)
+    treatment = scenario.get("treatment")
+    covariates = (scenario.get("covariates") or {}).values()
+    has_visible = any(not (isinstance(covariate, dict) and covariate.get("hidden")) for covariate in covariates)
+    has_two_arms = treatment is not None and "arms" not in treatment
+    is_finite = "horizon" in scenario or "cured" not in (scenario.get("survival") or {})
+    return has_two_arms and (has_visible or "resample" in scenario) and is_finite
+
+
 class _Loader:
     def __init__(self, source: str | Config, overrides: dict[str, Any]) -> None:
         self.path: Path | None = None
@@ -158,11 +169,7 @@ class _Loader:
         first = {group: options[0] for group, options in listed.items()}
         config = compose(first)[0]
         if "survival" in config or "generator" in config:  # a scenario's file, run as a study of its own
-            tailors = "treatment" in config and any(config.get(key) for key in ("covariates", "resample"))
-            return {
-                "scenarios": {self._name: config},
-                "methods": _ONE_SCENARIO_METHODS[tailors and "arms" not in config["treatment"]],
-            }
+            return {"scenarios": {self._name: config}, "methods": _ONE_SCENARIO_METHODS[_suits_rules(config)]}
         for group in MEMBER_GROUPS:
             if group in listed:
                 each = [compose(first | {group: option}) for option in listed[group]]

@@ -13,7 +13,8 @@ def test_a_verdict_that_an_alternative_changes_names_its_assumption():
     report = simstudy.reproduce("zhao-3", alternatives=True, **SMALL)
     claim = report.claims.set_index("claim").loc["censoring_is_58_percent"]
     assert claim[["verdict", "verdict_as_run"]].tolist() == ["depends on an assumption", "reproduced"]
-    assert "arm_coding" in claim["depends_on"] and len(pd.read_csv("results/alternatives.csv")) > 1
+    assert "arm_coding" in claim["depends_on"]
+    assert pd.read_csv("results/alternatives.csv")["verdict"].tolist() == ["not reproduced"]
 
 
 def test_a_changed_scenario_passes_no_verdict_on_the_paper():

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from numpy.testing import assert_allclose
 from scipy import special, stats
 from studies import compute, summarise
@@ -126,6 +127,12 @@ def test_a_generator_has_extra_columns_declared_truths_and_resumes():
     assert row["truth"] == 0.25 and abs(row["bias"]) < 4 * row["mcse"] and compute(study, replicates=35)[1] == 5
     with pytest.raises(InputError, match="generator"):
         compute(study, censoring=0.3)
+
+
+@pytest.mark.parametrize("keys", [{"covariates": FRAILTY}, {"covariates": {"x": "norm"}} | survival(cured=0.2)])
+def test_a_scenario_file_that_suits_no_rule_is_shown_with_its_curves(cli, keys):
+    Path("mine.yaml").write_text(yaml.safe_dump(TRIAL | keys | {"analysis": {"time": 3}}))
+    assert "CoxPH" in cli("show", "mine.yaml").out and Path("mine-curves.png").exists()
 
 
 def random_scenario(rng):
