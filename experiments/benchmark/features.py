@@ -60,7 +60,7 @@ def trial(n):
 def accuracy_of(Model):
     def ours(X, time, event):
         y = simstudy.survival_target(time, event)
-        return simstudy.prediction_accuracy(y, Model().fit(X, y).predict_mean(X), np.inf)[:2]
+        return simstudy.prediction_accuracy(y, Model().fit(X, y).predict_mean(X, time.max()), np.inf)[:2]
 
     return ours
 
@@ -99,7 +99,7 @@ def rule_rows():
             return lambda: K @ dual + intercept
 
         def ours(X, a, terms, time, event, kernel=kernel):
-            rule = simstudy.OutcomeWeightedRule(np.inf, kernel, "inverse_weighted", baseline=False)
+            rule = simstudy.OutcomeWeightedRule(np.inf, kernel, "inverse_weighted", baseline=False, standardise=False)
             rule.fit(X, simstudy.survival_target(time, time > 0), a, 0.5, censoring_basis=a)
             return lambda: rule.decision_function(X)
 
@@ -117,12 +117,14 @@ def measure_rows():
         model = simstudy.CoxPH().fit(X, y)
         return (model.predict_risk(X), time, event), (model, X, y)
 
-    times = compare(make, lambda a, _: baseline.r2_sh(*a), lambda _, b: simstudy.schemper_henderson(*b), close(1e-8))
+    times = compare(
+        make, lambda a, _: baseline.r2_sh(*a), lambda _, b: simstudy.schemper_henderson(*b, np.inf), close(1e-8)
+    )
     yield "R²_SH, n = 5,000 (definition in numpy)", *times
     times = compare(
         make,
         lambda a, _: baseline.r2_sph(*a),
-        lambda a, b: simstudy.stare_perme_henderson(b[2], a[0]),
+        lambda a, b: simstudy.stare_perme_henderson(b[2], a[0], np.inf),
         close(1e-10),
     )
     yield "R²_SPH, n = 5,000 (definition in numpy)", *times
