@@ -12,5 +12,5 @@ methods:  # in `nonlinear`, this DRO is D11
   DRO: {defaults: [DRO], baseline: false, standardise: false, survival_basis: survival, censoring_basis: censoring}
   Auto:
 n: 400
-replicates: 500
+replicates: 300
 seed: 2028  # not one that was used to develop the rule

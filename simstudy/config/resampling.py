@@ -36,12 +36,9 @@ def read_rows(config: dict[str, Any], folders: Sequence[Path]) -> dict[str, np.n
     reading = Reading(**{key: config[key] for key in _READING_KEYS if key in config})
     raw = read_columns(path, list(map(str, names.values())), reading)
     table = cells.tidy(raw, reading)
-    for note in (
-        ()
-        if typed("complete_only", config.get("complete_only"), bool)
-        else cells.missing_notes(table, "cannot be resampled")
-    ):
-        raise InputError(f"In {path.name}, {note} To leave them out, add `complete_only: true` to `resample`.")
+    gaps = cells.missing_notes(table, "cannot be resampled")
+    if gaps and not typed("complete_only", config.get("complete_only"), bool):
+        raise InputError(f"In {path.name}, {gaps[0]} To leave them out, add `complete_only: true` to `resample`.")
     table = table.dropna()
     if table.empty:
         raise InputError(f"{path.name} has no complete row to resample.")

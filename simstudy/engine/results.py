@@ -135,11 +135,9 @@ class StoredResults:
     def primary(self) -> str:
         measures = [row.measure for row in self.rows if row.measure and row.numbers["kind"] != "part"]
         declared = self.study["primary"]
-        return (
-            declared
-            if any(row.measure == declared for row in self.rows if declared)
-            else choose_primary(declared, measures)
-        )
+        if declared and any(row.measure == declared for row in self.rows):
+            return declared
+        return choose_primary(declared, measures)
 
     def _frame(
         self, labels: Sequence[Labels], numbers: Sequence[Any], columns: Sequence[str], keys: Sequence[str]

@@ -80,9 +80,8 @@ class Run:
         self._method_records: dict[tuple[str, str], Record] = {}
         for cell, _ in self._wanted():
             data = cell.data
-            self.data_records[data.key] = self.store.about(self.ledger.data_key(data)) or self._preparer.data_record(
-                data
-            )
+            stored = self.store.about(self.ledger.data_key(data))
+            self.data_records[data.key] = stored or self._preparer.data_record(data)
             for method in cell.methods:
                 stored = self.store.about(*self.place(cell, method))
                 self._method_records[data.key, method.key] = stored or self._preparer.method_record(data, method)

@@ -46,17 +46,14 @@ def summarise(
         if kind == "estimate" and np.array_equal(reference.replicate, fits.replicate):
             series = replace(series, reference=reference.values.get(name))
         missing = np.isnan(values)
-        rows[name] = (
-            shared
-            | _statistics(series)
-            | {
-                "failed": int(missing.sum()),
-                "flagged": int(((fits.status == FLAGGED) & ~missing).sum()),
-                "kind": kind,
-                "truth": estimand.value,
-                "estimand": estimand.name or None,
-            }
-        )
+        about = {
+            "failed": int(missing.sum()),
+            "flagged": int(((fits.status == FLAGGED) & ~missing).sum()),
+            "kind": kind,
+            "truth": estimand.value,
+            "estimand": estimand.name or None,
+        }
+        rows[name] = shared | _statistics(series) | about
     return rows
 
 

@@ -66,11 +66,10 @@ def search(goal: Goal, start: int) -> Generator[Wanted, list[Point], Answer]:
         is_precise = found is not None and found.upper - found.lower <= 2 * goal.precision * found.n
         if (is_among_them and is_precise) or (replicates == goal.most_replicates and (is_among_them or found is None)):
             break
-        guess = (
-            guess
-            if found is None
-            else float(np.clip(found.n, max(guess / 2, goal.smallest_n), min(2 * guess, goal.largest_n)))
-        )
+        if found is not None:
+            lowest = max(guess / 2, goal.smallest_n)
+            highest = min(2 * guess, goal.largest_n)
+            guess = float(np.clip(found.n, lowest, highest))
         if is_among_them or found is None:
             replicates = min(_GROWTH * replicates, goal.most_replicates)
     if found is None or not is_among_them:
