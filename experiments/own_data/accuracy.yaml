@@ -21,5 +21,5 @@ scenarios:
 methods:
   Cox: {_target_: checks.accuracy_covers, model: cox}
 n: [150, 600]
-replicates: 200
+replicates: 500
 primary: r2_covered
