@@ -1,46 +1,57 @@
 """Memoisation that lets the methods of one replicate share work without knowing of each other."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_calls: ContextVar[dict[Any, list[tuple[tuple, Any]]] | None] = ContextVar("calls", default=None)
+
+class _Call(NamedTuple):
+    marks: list[Any]
+    arguments: tuple[Any, ...]  # kept, so that no other object takes the identity of one
+    result: Any
+
+
+_calls: ContextVar[dict[Any, list[_Call]] | None] = ContextVar("calls", default=None)
 _CALLS_KEPT = 8
 
 
-@contextmanager
-def sharing() -> Iterator[None]:
+class sharing:
     """Within this block, a `shared` function runs once for equal arguments."""
-    token = _calls.set({})
-    try:
-        yield
-    finally:
-        _calls.reset(token)
+
+    def __enter__(self) -> None:
+        self._token = _calls.set({})
+
+    def __exit__(self, *error: object) -> None:
+        _calls.reset(self._token)
 
 
 def shared(function: Function) -> Function:
-    """Mark a pure function whose positional arguments and result nobody modifies afterwards."""
+    """Mark a pure function of positional arguments, whose result nobody modifies."""
 
     @wraps(function)
     def remembered(*arguments: Any) -> Any:
         memory = _calls.get()
-        calls = [] if memory is None else memory.setdefault(function, [])
-        for earlier, result in calls:
-            if all(map(_equal, earlier, arguments)):
-                return result
+        if memory is None:
+            return function(*arguments)
+        calls = memory.setdefault(function, [])
+        marks = list(map(_mark, arguments))
+        for call in calls:
+            if call.marks == marks:
+                return call.result
         result = function(*arguments)
-        calls[:] = [(arguments, result), *calls[: _CALLS_KEPT - 1]]
+        calls[:] = [_Call(marks, arguments, result), *calls[: _CALLS_KEPT - 1]]
         return result
 
     return cast(Function, remembered)
 
 
-def _equal(a: Any, b: Any) -> bool:
-    """Arrays, numbers and text by value, and anything else by identity."""
-    return a is b or (isinstance(a, np.ndarray | int | float | str) and np.array_equal(a, b))
+def _mark(argument: Any) -> Any:
+    """Numbers, text and arrays that could change are known by value, and anything else by identity."""
+    if isinstance(argument, np.ndarray) and argument.flags.writeable:
+        return argument.shape, argument.dtype, argument.tobytes()
+    return argument if isinstance(argument, int | float | str) else [id(argument)]

@@ -46,8 +46,6 @@ class KernelContrast:
     intercept: float
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        # Remembering a kernel by its rows is safe only if nobody can change them.
-        X = X.copy() if X.flags.writeable else X
         size = max(1, _BLOCK_ENTRIES // len(self.points))
         blocks = [X] if len(X) <= size else np.split(X, range(size, len(X), size))
         kernels = (_cross_kernel(block, self.centre, self.spread, self.points, self.width) for block in blocks)

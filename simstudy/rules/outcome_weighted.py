@@ -9,7 +9,7 @@ from simstudy.errors import InputError, check_choice
 from simstudy.rules import gaussian_kernel
 from simstudy.rules.contrasts import LinearContrast
 from simstudy.rules.rule import Contrast, TreatmentRule, positive_grid
-from simstudy.rules.svm import MAX_ROWS
+from simstudy.rules.active_set import MAX_ROWS
 from simstudy.rules.trial import Trial, assign_folds
 from simstudy.rules.tuning import tuned_svm
 from simstudy.survival.pseudo_outcomes import PseudoOutcomes

@@ -70,7 +70,7 @@ class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
         """
         self.check_settings()
         time, event = unpack(y)
-        if self.get_params().get("scale") == "log":
+        if vars(self).get("scale") == "log":
             refuse_events_at_zero(time, event, "on the log scale")
         self.check_rows(len(time))
         X = self._learn_columns(X, len(time))

@@ -64,9 +64,12 @@ class SparseSurvival:
         """Those of the model without terms."""
         return link.terms(self.fixed @ self._without_terms(link), self.event)[1]
 
+    def _likelihood(self, link: Link, design: np.ndarray, slopes: np.ndarray, timed: np.ndarray) -> Likelihood:
+        return Likelihood(link.law, design.T.copy(), slopes[self.event].T.copy(), timed, self.event)
+
     def _without_terms(self, link: Link) -> np.ndarray:
         timed = self.time.shape[1]
-        likelihood = Likelihood(link, self.fixed, self.slopes[self.event], np.arange(timed), self.event)
+        likelihood = self._likelihood(link, self.fixed, self.slopes, np.arange(timed))
         theta = 0.5 * np.eye(self.fixed.shape[1])[0]
         for _ in range(8):
             G, b = likelihood.quadratic(theta)
@@ -91,8 +94,8 @@ class SparseSurvival:
         factors = [a, *(a * F[:, [j]] for j in modifying)]
         varying = timed * len(factors)
         design = np.hstack([self.fixed, F, F * a, *(self.time * factor for factor in factors)])
-        slopes = np.hstack([self.slopes, *(self.slopes * factor for factor in factors)])[self.event]
-        likelihood = Likelihood(link, design, slopes, np.r_[:timed, -varying:0], self.event)
+        slopes = np.hstack([self.slopes, *(self.slopes * factor for factor in factors)])
+        likelihood = self._likelihood(link, design, slopes, np.r_[:timed, -varying:0])
         prior = auto_prior.term_prior(terms, favour, self.unused, varying, link.unit)
         start = np.zeros(design.shape[1] - fixed)
         theta = np.r_[self._without_terms(link), start]

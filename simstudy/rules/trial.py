@@ -47,7 +47,7 @@ class Trial:
         orientation = _orientation(time, event, a) if orient else 1
         if orientation < 0 and propensity is not None:
             propensity = 1 - propensity
-        return _sorted(X.copy(), time.copy(), event.copy(), orientation * a, propensity, orientation)
+        return _sorted(X, time, event, orientation * a, propensity, orientation)
 
     @cached_property
     def standardised(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -4,63 +4,35 @@ from typing import ClassVar
 
 import numpy as np
 from scipy import special
-from scipy.linalg import lapack
 
-from simstudy.survival.covariates import row_products, standardise
-from simstudy.survival.links import LINKS, Likelihood, Link
+from simstudy.survival.aft_solver import AFTFit, fit_aft
+from simstudy.survival.covariates import row_products
+from simstudy.survival.links import EXTREME_VALUE, NORMAL
 from simstudy.survival.model import SurvivalModel
-from simstudy.survival.newton import maximise
-from simstudy.survival.target import refuse_events_at_zero
+from simstudy.survival.target import followed_rows
 
 _LARGEST_LOG_TIME = 500
 _LARGEST_LOG_HAZARD = 700
 
 
 class _AFT(SurvivalModel):
-    """The likelihood is concave in θ, where W = θ₀ ln T + θ₁ + x'θ₂…, so the fit is made in that form."""
-
-    _link: ClassVar[Link]
+    _law: ClassVar[int]  # of W
     _fixed_scale: ClassVar[bool] = False
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
-        refuse_events_at_zero(time, event, "in an accelerated failure time model")
-        followed = time > 0
-        event = event[followed]
-        log_time = np.log(time[followed])
-        Z, centre, spread = standardise(X[followed])
-        kept = _independent_columns(Z)
-        design = np.column_stack([log_time - log_time.mean(), np.ones(len(Z)), Z[:, kept]])
-
-        likelihood = Likelihood(self._link, design, np.ones((event.sum(), 1)), np.array([0]), event)
-        start = np.zeros(design.shape[1])
-        start[0] = 1.0 if self._fixed_scale else 1 / max(log_time.std(), 0.1)
-        start[1] = np.log(event.sum() / np.exp(start[0] * design[:, 0]).sum()) * (self._link is LINKS["hazards"])
-        free = slice(int(self._fixed_scale), None)
-        fixed = start[: free.start]
-
-        def derivatives(estimated: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-            value, score, information = likelihood.derivatives(np.concatenate((fixed, estimated)))
-            return value, score[free], information[free, free]
-
-        maximum = maximise(derivatives, start[free])
-        estimated = maximum.theta if maximum.flat else maximum.theta + maximum.next_step
-        theta = np.concatenate((fixed, estimated))
-        log_likelihood, _, information = derivatives(estimated)
-        self._errors = np.full(X.shape[1], np.inf)
-        if maximum.converged and not maximum.flat:
-            self._errors[kept] = np.sqrt(np.diag(np.linalg.inv(information))[2 - free.start :]) / spread[kept]
-
-        self.scale_ = 1 / theta[0]
-        self.coef_ = np.zeros(X.shape[1])
-        self.coef_[kept] = -self.scale_ * theta[2:] / spread[kept]
-        self.intercept_ = log_time.mean() - self.scale_ * theta[1] - centre @ self.coef_
-        self.log_likelihood_ = log_likelihood - log_time[event].sum()
-        self.converged_ = maximum.converged
+        X, time, event = followed_rows(X, time, event, "in an accelerated failure time model")
+        fit = AFTFit(*fit_aft(X, np.log(time), event, self._law, self._fixed_scale))
+        self.intercept_ = fit.intercept
+        self.coef_ = fit.coef
+        self.scale_ = fit.scale
+        self._errors = fit.ratio_errors
+        self.log_likelihood_ = fit.log_likelihood
+        self.converged_ = fit.converged
         problems = {
-            "separation": maximum.flat,
-            "no convergence": not maximum.converged,
-            "collinear terms": len(kept) < X.shape[1],
-            "more terms than events": len(kept) > event.sum(),
+            "separation": fit.separated,
+            "no convergence": not fit.converged,
+            "collinear terms": fit.independent_terms < X.shape[1],
+            "more terms than events": fit.independent_terms > fit.events,
         }
         self.flags_ = tuple(name for name, found in problems.items() if found)
 
@@ -70,14 +42,6 @@ class _AFT(SurvivalModel):
 
     def _location(self, X: np.ndarray) -> np.ndarray:
         return np.clip(self.intercept_ + row_products(X, self.coef_), -_LARGEST_LOG_TIME, _LARGEST_LOG_TIME)
-
-
-def _independent_columns(Z: np.ndarray) -> np.ndarray:
-    """The columns that earlier ones do not determine: those whose diagonal in the QR factor does not vanish."""
-    if not Z.size:
-        return np.arange(0)
-    diagonal = np.abs(lapack.dgeqrf(Z)[0].diagonal())
-    return np.flatnonzero(diagonal > 1e-7 * np.sqrt(len(Z)))
 
 
 class WeibullAFT(_AFT):
@@ -98,11 +62,11 @@ class WeibullAFT(_AFT):
     [0.693]
     """
 
-    _link = LINKS["hazards"]
+    _law = EXTREME_VALUE
 
     def log_hazard_ratios(self) -> tuple[np.ndarray, np.ndarray]:
         """−β/σ, with its standard error."""
-        return -self.coef_ / self.scale_, self._errors
+        return self.coef_ / -self.scale_, self._errors
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         return np.exp(np.minimum(self._standard_residual(X, times), _LARGEST_LOG_HAZARD))
@@ -140,7 +104,7 @@ class LogNormalAFT(_AFT):
     [0.693]
     """
 
-    _link = LINKS["normal"]
+    _law = NORMAL
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         return -special.log_ndtr(-self._standard_residual(X, times))

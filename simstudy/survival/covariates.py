@@ -8,9 +8,8 @@ from sklearn.exceptions import NotFittedError
 
 from simstudy.compiled import kernel
 from simstudy.errors import InputError
+from simstudy.loops import dot, largest_size, total
 from simstudy.survival.encoding import Encoding
-
-_EXPONENT = 0x7FF << 52  # all ones in NaN and infinity
 
 
 def as_numbers(values: Any, name: str) -> np.ndarray:
@@ -21,7 +20,7 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
         raise InputError(
             f"{name} must hold numbers, with no missing values ({error}). For categories, use a DataFrame."
         ) from None
-    if not _all_finite(numbers.reshape(-1).view(np.int64)):
+    if not _all_finite(numbers.ravel()):
         bad = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))
         place = f"row {bad[0, 0]}"
         if numbers.ndim == 2:
@@ -31,11 +30,8 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
 
 
 @kernel
-def _all_finite(bits: np.ndarray) -> bool:
-    largest = 0
-    for i in range(len(bits)):
-        largest = max(largest, bits[i] & _EXPONENT)
-    return largest < _EXPONENT
+def _all_finite(numbers: np.ndarray) -> bool:
+    return largest_size(numbers) < np.inf
 
 
 def as_matrix(X: Any, rows: int | None = None, name: str = "X") -> np.ndarray:
@@ -89,30 +85,42 @@ class CovariateMixin:
 
 def standardise(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Z = (X − centre) / spread, with centre and spread. A constant column becomes exactly zero."""
-    return _standardise(np.array(X, order="C"))
+    columns, centre, spread = standardised_columns(np.ascontiguousarray(X))
+    return columns.T.copy(), centre, spread
 
 
 @kernel
-def _standardise(Z: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    n, p = Z.shape
-    centre, spread = np.zeros(p), np.zeros(p)
+def standardised_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `standardise`, with Z transposed."""
+    n, p = X.shape
+    columns = np.empty((p, n))
+    centre = np.empty(p)
+    spread = np.empty(p)
     for i in range(n):
         for j in range(p):
-            centre[j] += Z[i, j] / n
-    for i in range(n):
-        for j in range(p):
-            Z[i, j] -= centre[j]
-            spread[j] += Z[i, j] ** 2 / n
-    spread = np.sqrt(spread)
-    varies = spread > 1e-10 * np.abs(centre)
-    spread = np.where(varies, spread, 1.0)
-    factor = varies / spread
-    for i in range(n):
-        for j in range(p):
-            Z[i, j] *= factor[j]
-    return Z, centre, spread
+            columns[j, i] = X[i, j]
+    for j in range(p):
+        column = columns[j]
+        mean = total(column) / n
+        for i in range(n):
+            column[i] -= mean
+        deviation = np.sqrt(dot(column, column) / n)
+        varies = deviation > 1e-10 * abs(mean)
+        factor = 1 / deviation if varies else 0.0
+        for i in range(n):
+            column[i] *= factor
+        centre[j] = mean
+        spread[j] = deviation if varies else 1.0
+    return columns, centre, spread
 
 
-def row_products(X: np.ndarray, coef: np.ndarray) -> np.ndarray:
-    """X @ coef, equal for equal rows. BLAS rounds by position, which would break ties between risks."""
-    return np.einsum("ij,j->i", X, coef)
+@kernel
+def row_products(X: np.ndarray, coef: np.ndarray, centre: np.ndarray | None = None) -> np.ndarray:
+    """(X − centre) @ coef, equal for equal rows. BLAS rounds by position, which would break ties between risks."""
+    products = np.empty(len(X))
+    for i in range(len(X)):
+        product = 0.0
+        for j in range(len(coef)):
+            product += (X[i, j] if centre is None else X[i, j] - centre[j]) * coef[j]
+        products[i] = product
+    return products

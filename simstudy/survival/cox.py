@@ -1,5 +1,6 @@
 """Cox's proportional hazards model."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -7,15 +8,13 @@ import pandas as pd
 from scipy import special
 
 from simstudy.errors import InputError, check_choice
-from simstudy.survival.baseline import accumulate, survival_grid
+from simstudy.survival.baseline import curve_areas
 from simstudy.survival.cox_solver import fit_cox
 from simstudy.survival.groups import code_groups
 from simstudy.survival.interpolation import interpolate
 from simstudy.survival.model import SurvivalModel
 from simstudy.survival.robust import sandwich_errors, score_residuals
 from simstudy.survival.target import unpack
-
-_BLOCK = 4096
 
 
 class CoxPH(SurvivalModel):
@@ -86,7 +85,7 @@ class CoxPH(SurvivalModel):
         self.flags_ = fit.flags
         self.converged_ = fit.converged
         self.separated_ = fit.separated
-        self._log_baseline = accumulate(fit.log_steps) if strata is None else None
+        self._stratified = strata is not None
         if cluster is not None:
             self._allow_for_clusters(X, time, event, np.zeros(len(X), int) if strata is None else strata, cluster)
 
@@ -106,9 +105,9 @@ class CoxPH(SurvivalModel):
 
     def _baseline(self) -> np.ndarray:
         """ln H₀ before the first event time and after each, for a linear predictor of zero."""
-        if self._log_baseline is None:
+        if self._stratified:
             raise InputError("A stratified Cox model has no single baseline, so it predicts no curves or means.")
-        return self._log_baseline
+        return self.fit_.log_baseline
 
     def predict_risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
         """The linear predictor, centred at the mean of the fitted covariates."""
@@ -148,16 +147,6 @@ class CoxPH(SurvivalModel):
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         horizon = self.unique_times_[-1] if horizon == np.inf else horizon
-        edges = np.minimum(np.concatenate(([0], self.fit_.times, [horizon])), horizon)
-        widths, log_hazard = edges[1:] - edges[:-1], self._baseline()
-
-        def areas(eta: np.ndarray) -> np.ndarray:
-            # Before these steps every curve is 1 to rounding, and after them it is 0.
-            first, last = np.searchsorted(log_hazard, (-37 - eta[-1], 6.5 - eta[0]))
-            area = np.full((1, len(eta)), edges[first])
-            for start in range(first, last, _BLOCK):
-                block = slice(start, min(start + _BLOCK, last))
-                area += survival_grid(eta, log_hazard[block]) @ widths[block]
-            return area
-
-        return np.clip(interpolate(areas, self.fit_.linear_predictor(X)), 0, horizon)
+        areas = partial(curve_areas, self.fit_.times, self._baseline(), horizon)
+        means = interpolate(areas, self.fit_.linear_predictor(X))
+        return np.minimum(np.maximum(means, 0), horizon)

@@ -1,38 +1,60 @@
 """Newton's method for Cox's partial likelihood.
 
-The kernels take rows in descending order of time, so that each risk set extends the one before.
+The kernels take each stratum's rows in descending order of time, so that each risk set extends the one before.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.compiled import kernel
-from simstudy.survival.covariates import row_products, standardise
+from simstudy.compiled import kernel, step
+from simstudy.exponential import exp
+from simstudy.loops import combine_rows, dot, log_product, row_dot
+from simstudy.survival.baseline import accumulate
+from simstudy.survival.covariates import row_products, standardised_columns
+from simstudy.survival.matrices import add_gram, all_terms, cholesky, count, inverse, solve
 
 TOLERANCE = 1e-9
 MAX_STEPS = 50
+MAX_HALVINGS = 60
 LARGE_STEP = 0.01  # in the linear predictor
+_HEADROOM = 30  # by which a linear predictor may pass its risk set's shift
 
 
-class CoxFit(NamedTuple):
+@dataclass
+class CoxFit:
     coef: np.ndarray
+    standard_errors: np.ndarray
     covariance: np.ndarray  # zero in the row and column of a coefficient of which the data say nothing
     centre: np.ndarray
     log_likelihood: float
     converged: bool
     separated: bool
-    flags: tuple[str, ...]
     times: np.ndarray  # the distinct event times, ascending
     log_steps: np.ndarray  # of the baseline at the centre, with the same rule for ties
+    flags: tuple[str, ...]
 
-    @property
-    def standard_errors(self) -> np.ndarray:
-        variances = np.diag(self.covariance)
-        return np.where(variances > 0, np.sqrt(variances), np.inf)
+    @cached_property
+    def log_baseline(self) -> np.ndarray:
+        """ln H₀ before the first event time and after each."""
+        return accumulate(self.log_steps)
 
     def linear_predictor(self, X: np.ndarray) -> np.ndarray:
-        return row_products(X - self.centre, self.coef)
+        return row_products(X, self.coef, self.centre)
+
+
+class _RiskSets(NamedTuple):
+    """The rows, and then an entry for each event. Events that tie are the rows from `first` up to `stop`."""
+
+    columns: np.ndarray
+    event: np.ndarray
+    stratum: np.ndarray
+    time_start: np.ndarray  # the first row of the stratum with the same time
+    first: np.ndarray
+    stop: np.ndarray
+    gone: np.ndarray  # the share of the tied events that Efron's rule takes out of this one's risk set
 
 
 def fit_cox(
@@ -47,198 +69,225 @@ def fit_cox(
 
     `strata` numbers each row's stratum from 0. The baseline is then that of the first.
     """
-    order = np.argsort(-time)
-    starts = np.array([0, len(time)])
-    if strata is not None:
-        order = order[np.argsort(strata[order], kind="stable")]
-        starts = np.append(0, np.cumsum(np.bincount(strata)))
-    Z, centre, spread = standardise(X[order])
-    beta, covariance, log_likelihood, converged, separated, aliased, times, log_steps = _newton(
-        Z, time[order], event[order], starts, efron, float(ridge)
-    )
+    *estimates, events, aliased = _fit(*_arranged(X, time, event, strata), efron, float(ridge))
+    fit = CoxFit(*estimates, flags=())  # type: ignore[misc]
     problems = {
-        "separation": separated,
-        "no convergence": not converged and not separated,
-        "more terms than events": not ridge and 0 < event.sum() < X.shape[1],
-        "collinear terms": aliased and event.any(),
+        "separation": fit.separated,
+        "no convergence": not fit.converged and not fit.separated,
+        "more terms than events": not ridge and 0 < events < X.shape[1],
+        "collinear terms": aliased and events,
     }
-    flags = tuple(name for name, found in problems.items() if found)
-    covariance /= np.outer(spread, spread)
-    return CoxFit(beta / spread, covariance, centre, log_likelihood, converged, separated, flags, times, log_steps)
+    fit.flags = tuple(name for name, found in problems.items() if found)
+    return fit
 
 
 def null_score(X: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The score and information at β = 0, for the standardised columns."""
-    order = np.argsort(-time)
-    Z = standardise(X[order])[0]
-    return _derivatives(Z, time[order], event[order], np.zeros(Z.shape[1]), True, 0.0)[1:3]
+    sets = _risk_sets(*_arranged(X, time, event, None), True)[0]
+    return _derivatives(sets, np.zeros(X.shape[1]), 0.0)[1:3]
+
+
+def _arranged(X: np.ndarray, time: np.ndarray, event: np.ndarray, strata: np.ndarray | None) -> tuple:
+    """New arrays in the kernels' order, whose one layout means one compilation."""
+    order = (-time).argsort()
+    if strata is None:
+        return X.take(order, axis=0), time[order], event[order], np.zeros(len(time), np.int64)
+    order = order[strata[order].argsort(kind="stable")]
+    return X.take(order, axis=0), time[order], event[order], strata[order]
 
 
 @kernel
-def _newton(Z: np.ndarray, time: np.ndarray, event: np.ndarray, starts: np.ndarray, efron: bool, ridge: float) -> tuple:
-    p = Z.shape[1]
-    negligible = 1e-11 * max(event.sum(), 1)
+def _risk_sets(X: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.ndarray, efron: bool) -> tuple:
+    """With the covariates' centre and spread. Rows that tie are rearranged so that their events come last."""
+    n = len(time)
+    time_start = np.empty(n, np.int64)
+    first = np.empty(count(event), np.int64)
+    stop = np.empty(len(first), np.int64)
+    gone = np.empty(len(first))
+    start = end = seen = 0
+    while start < n:
+        censored_end = start
+        while end < n and (end == start or (time[end] == time[start] and stratum[end] == stratum[start])):
+            time_start[end] = start
+            if not event[end]:
+                event[end], event[censored_end] = event[censored_end], False
+                for j in range(X.shape[1] if end > censored_end else 0):
+                    X[end, j], X[censored_end, j] = X[censored_end, j], X[end, j]
+                censored_end += 1
+            end += 1
+        for earlier in range(end - censored_end):
+            first[seen] = censored_end
+            stop[seen] = end
+            gone[seen] = earlier / (end - censored_end) if efron and earlier else 0.0
+            seen += 1
+        start = end
+    columns, centre, spread = standardised_columns(X)
+    return _RiskSets(columns, event, stratum, time_start, first, stop, gone), centre, spread
+
+
+@kernel
+def _fit(X: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.ndarray, efron: bool, ridge: float) -> tuple:
+    sets, centre, spread = _risk_sets(X, time, event, stratum, efron)
+    p = len(centre)
+    negligible = 1e-11 * max(len(sets.first), 1)
     beta = np.zeros(p)
-    log_likelihood, score, information, times, log_steps = _over_strata(Z, time, event, starts, beta, efron, ridge)
-    factor = _cholesky(information, negligible, np.ones(p, np.bool_))
-    estimable = np.diag(factor) > 0
-    step = _solve(factor, score)
+    log_likelihood, score, information, hazards, shifts = _derivatives(sets, beta, ridge)
+    factor, estimable = cholesky(information, negligible, all_terms(p))
+    informed = estimable
+    move = solve(factor, score)
     converged = False
     for _ in range(MAX_STEPS):
-        settled = TOLERANCE * max(abs(log_likelihood), 1.0)
-        trial = _over_strata(Z, time, event, starts, beta + step, efron, ridge)
-        for _ in range(60):
-            if trial[0] >= log_likelihood - settled:
+        before = log_likelihood
+        settled = TOLERANCE * max(abs(before), 1.0)
+        for halving in range(MAX_HALVINGS):
+            for j in range(p):
+                beta[j] += -move[j] / 2**halving if halving else move[j]
+            log_likelihood, score, information, hazards, shifts = _derivatives(sets, beta, ridge)
+            if log_likelihood >= before - settled:
                 break
-            step /= 2
-            trial = _over_strata(Z, time, event, starts, beta + step, efron, ridge)
-        converged = trial[0] - log_likelihood <= settled
-        beta += step
-        log_likelihood, score, information, times, log_steps = trial
-        factor = _cholesky(information, negligible, estimable)
-        step = _solve(factor, score)
+        factor, informed = cholesky(information, negligible, estimable)
+        move = solve(factor, score)
+        converged = log_likelihood - before <= settled
         if converged:
             break
     # Under separation the likelihood is flat but Newton's step is not small, or the curvature has vanished.
-    informed = np.diag(factor) > 0
-    separated = np.ptp(_times(Z, step)) > LARGE_STEP or informed.sum() < estimable.sum()
-    covariance = np.zeros((p, p))
-    identity = np.eye(p)
-    for j in np.flatnonzero(informed):
-        covariance[j] = _solve(factor, identity[j])
-    return beta, covariance, log_likelihood, converged, separated, not estimable.all(), times, log_steps
+    separated = _reach(sets.columns, move) > LARGE_STEP or count(informed) < count(estimable)
+
+    covariance = inverse(factor)
+    errors = np.empty(p)
+    for j in range(p):
+        beta[j] /= spread[j]
+        for k in range(p):
+            covariance[j, k] /= spread[j] * spread[k]
+        errors[j] = np.sqrt(covariance[j, j]) if informed[j] else np.inf
+    times, log_steps = _baseline(sets, time, hazards, shifts)
+    estimates = (beta, errors, covariance, centre, log_likelihood, converged, separated, times, log_steps)
+    return (*estimates, len(sets.first), count(estimable) < p)
+
+
+@step
+def _reach(columns: np.ndarray, move: np.ndarray) -> float:
+    """The range of the changes that a move would make in the linear predictors."""
+    change = np.empty(columns.shape[1])
+    combine_rows(move, columns, change)
+    lowest = highest = change[0]
+    for value in change:
+        lowest = min(lowest, value)
+        highest = max(highest, value)
+    return highest - lowest
+
+
+@step
+def _baseline(sets: _RiskSets, time: np.ndarray, hazards: np.ndarray, shifts: np.ndarray) -> tuple:
+    """The first stratum's distinct event times, ascending, and the logarithm of the baseline's step at each."""
+    times = np.empty(len(hazards))
+    log_steps = np.empty(len(hazards))
+    found = 0
+    hazard = 0.0
+    for e in range(len(hazards) - 1, -1, -1):
+        row = sets.first[e]
+        hazard += hazards[e]
+        if e == 0 or sets.first[e - 1] != row:
+            times[found] = time[row]
+            log_steps[found] = np.log(hazard) - shifts[row]
+            found += sets.stratum[row] == 0
+            hazard = 0.0
+    return times[:found], log_steps[:found]
 
 
 @kernel
-def _over_strata(
-    Z: np.ndarray, time: np.ndarray, event: np.ndarray, starts: np.ndarray, beta: np.ndarray, efron: bool, ridge: float
-) -> tuple:
-    rows = slice(0, starts[1])
-    log_likelihood, score, information, times, log_steps = _derivatives(
-        Z[rows], time[rows], event[rows], beta, efron, ridge
-    )
-    for stratum in range(1, len(starts) - 1):
-        rows = slice(starts[stratum], starts[stratum + 1])
-        part = _derivatives(Z[rows], time[rows], event[rows], beta, efron, 0.0)
-        log_likelihood += part[0]
-        score += part[1]
-        information += part[2]
-    return log_likelihood, score, information, times, log_steps
-
-
-@kernel
-def _derivatives(
-    Z: np.ndarray, time: np.ndarray, event: np.ndarray, beta: np.ndarray, efron: bool, ridge: float
-) -> tuple:
-    """The log partial likelihood, score and information, and the times and log steps of the baseline.
+def _derivatives(sets: _RiskSets, beta: np.ndarray, ridge: float) -> tuple:
+    """The log partial likelihood, score and information, each event's step of the baseline, and the rows' shifts.
 
     With E_i the expected events of row i, and z̄ the risk-weighted mean of z at each event,
     the score is Σ (δ_i − E_i) z_i and the information is Σ E_i z_i z_i' − Σ z̄ z̄'.
-    Risks are relative to exp(shift), which follows the largest predictor so far, so none overflows.
     """
-    n, p = Z.shape
-    eta = _times(Z, beta)
-    n_events = event.sum()
-    means, times, log_steps = np.empty((n_events, p)), np.empty(n_events), np.empty(n_events)
-    risk, shifts, hazard, forgone = np.empty(n), np.empty(n), np.zeros(n), np.zeros(n)
-    total, moment, tied_moment = 0.0, np.zeros(p), np.zeros(p)
-    log_likelihood, shift = -0.5 * ridge * np.sum(beta**2), eta[0]
-    seen, k, start = 0, n_events, 0
-    while start < n:
-        stop, largest = start + 1, eta[start]
-        while stop < n and time[stop] == time[start]:
-            largest = max(largest, eta[stop])
-            stop += 1
-        if largest > shift + 30:
-            total *= np.exp(shift - largest)
-            moment *= np.exp(shift - largest)
-            shift = largest
-        deaths, tied_total = 0, 0.0
-        for i in range(start, stop):
-            r = np.exp(eta[i] - shift)
-            risk[i], shifts[i] = r, shift
-            total += r
-            for j in range(p):
-                moment[j] += r * Z[i, j]
-            if event[i]:
-                deaths += 1
-                tied_total += r
-                log_likelihood += eta[i] - shift
-                for j in range(p):
-                    tied_moment[j] = r * Z[i, j] + (tied_moment[j] if deaths > 1 else 0.0)
-        spared = 0.0
-        for gone in range(deaths):
-            share = gone / deaths if efron else 0.0
-            inverse = 1 / (total - share * tied_total)
-            log_inverse = np.log(inverse)
-            log_likelihood += log_inverse
-            hazard[stop - 1] += inverse
-            spared += share * inverse
-            for j in range(p):
-                means[seen, j] = (moment[j] - share * tied_moment[j]) * inverse
-            seen += 1
-            if gone == 0:
-                k -= 1
-                times[k] = time[start]
-                log_steps[k] = log_inverse - shift
-            else:
-                log_steps[k] = np.log(hazard[stop - 1]) - shift
-        for i in range(start, stop):
-            forgone[i] = spared * event[i]
-        start = stop
+    p, n = sets.columns.shape
+    eta = np.empty(n)
+    combine_rows(beta, sets.columns, eta)
+    shifts, carried = _shifts(sets, eta)
+    risk = np.empty(n)
+    log_likelihood = -0.5 * ridge * dot(beta, beta)
+    for i in range(n):
+        risk[i] = exp(eta[i] - shifts[i])
+        log_likelihood += (eta[i] - shifts[i]) * sets.event[i]
 
-    score, weighted, cumulative = -ridge * beta, np.empty((n, p)), 0.0
-    for i in range(n - 1, -1, -1):
-        if shifts[i] != shift:
-            cumulative *= np.exp(shifts[i] - shift)
-            shift = shifts[i]
-        cumulative += hazard[i]
-        expected = risk[i] * (cumulative - forgone[i])
-        for j in range(p):
-            score[j] += (event[i] - expected) * Z[i, j]
-            weighted[i, j] = expected * Z[i, j]
-    information = weighted.T @ Z - means.T @ means + ridge * np.eye(p)
-    return log_likelihood, score, information, times[k:], log_steps[k:]
+    running = np.zeros(n + 1)
+    hazards = np.empty(len(sets.first))
+    _sum_over_risk_sets(sets, carried, risk, running, hazards)
+    log_likelihood -= log_product(hazards)
+    minus_squares = np.empty(len(hazards))
+    for e in range(len(hazards)):
+        hazards[e] = 1 / hazards[e]
+        minus_squares[e] = -hazards[e] * hazards[e]
+
+    expected = _exposure(sets, carried, hazards)
+    residual = np.empty(n)
+    for i in range(n):
+        expected[i] *= risk[i]
+        residual[i] = sets.event[i] - expected[i]
+    score = np.empty(p)
+    information = np.zeros((p, p))
+    moments = np.empty((p, len(hazards)))
+    weighted = np.empty(n)
+    for j in range(p):
+        score[j] = row_dot(sets.columns, j, residual) - ridge * beta[j]
+        information[j, j] = ridge
+        for i in range(n):
+            weighted[i] = risk[i] * sets.columns[j, i]
+        _sum_over_risk_sets(sets, carried, weighted, running, moments[j])
+    add_gram(information, sets.columns, expected)
+    add_gram(information, moments, minus_squares)
+    return log_likelihood, score, information, hazards, shifts
 
 
-@kernel
-def _times(Z: np.ndarray, beta: np.ndarray) -> np.ndarray:
-    product = np.empty(len(Z))
-    for i in range(len(Z)):
-        total = 0.0
-        for j in range(len(beta)):
-            total += Z[i, j] * beta[j]
-        product[i] = total
-    return product
+@step
+def _shifts(sets: _RiskSets, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Risks are relative to e^shift, which follows the largest predictor so far, so that none overflows.
+
+    A sum over the earlier rows is `carried` into each row's terms by a factor, which is 0 where a stratum starts.
+    """
+    shifts = np.empty(len(eta))
+    carried = np.empty(len(eta))
+    shift = eta[0]
+    for i in range(len(eta)):
+        is_new = i == 0 or sets.stratum[i] != sets.stratum[i - 1]
+        carried[i] = 0.0 if is_new else 1.0
+        shift = eta[i] if is_new else shift
+        if eta[i] > shift + _HEADROOM:
+            carried[sets.time_start[i]] *= np.exp(shift - eta[i])
+            shift = eta[i]
+            for tied in range(sets.time_start[i], i):
+                shifts[tied] = shift
+        shifts[i] = shift
+    return shifts, carried
 
 
-@kernel
-def _cholesky(A: np.ndarray, negligible: float, usable: np.ndarray) -> np.ndarray:
-    """L with L L' = A, leaving a zero column for each term that the earlier ones determine."""
-    L = np.zeros_like(A)
-    for i in range(len(A)):
-        for j in range(i + 1):
-            rest = A[i, j]
-            for k in range(j):
-                rest -= L[i, k] * L[j, k]
-            if j < i and L[j, j] > 0:
-                L[i, j] = rest / L[j, j]
-            elif j == i and usable[i] and rest > negligible:
-                L[i, i] = np.sqrt(rest)
-    return L
+@step
+def _sum_over_risk_sets(
+    sets: _RiskSets, carried: np.ndarray, values: np.ndarray, running: np.ndarray, sums: np.ndarray
+) -> None:
+    """For each event. Efron's sum lies between those with and without the tied events."""
+    so_far = 0.0
+    for i in range(len(values)):
+        so_far = so_far * carried[i] + values[i]
+        running[i + 1] = so_far
+    for e in range(len(sums)):
+        sums[e] = running[sets.stop[e]]
+        if sets.gone[e]:
+            sums[e] += sets.gone[e] * (running[sets.first[e]] * carried[sets.first[e]] - sums[e])
 
 
-@kernel
-def _solve(L: np.ndarray, b: np.ndarray) -> np.ndarray:
-    x = b.copy()
-    for i in range(len(x)):
-        rest = x[i]
-        for k in range(i):
-            rest -= L[i, k] * x[k]
-        x[i] = rest / L[i, i] if L[i, i] > 0 else 0.0
-    for i in range(len(x) - 1, -1, -1):
-        solved = x[i] / L[i, i] if L[i, i] > 0 else 0.0
-        x[i] = solved
-        for k in range(i):
-            x[k] -= L[i, k] * solved
-    return x
+@step
+def _exposure(sets: _RiskSets, carried: np.ndarray, hazards: np.ndarray) -> np.ndarray:
+    """The baseline hazard that each row has been exposed to."""
+    exposure = np.zeros(len(carried))
+    for e in range(len(hazards)):
+        exposure[sets.stop[e] - 1] += (1 - sets.gone[e]) * hazards[e]
+        if sets.gone[e] and sets.first[e]:
+            exposure[sets.first[e] - 1] += sets.gone[e] * hazards[e] * carried[sets.first[e]]
+    so_far = exposure[-1]
+    for i in range(len(exposure) - 1, 0, -1):
+        so_far = so_far * carried[i] + exposure[i - 1]
+        exposure[i - 1] = so_far
+    return exposure

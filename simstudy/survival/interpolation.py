@@ -13,8 +13,10 @@ from numpy.polynomial import chebyshev
 from simstudy.compiled import kernel
 
 ERROR_BOUND = 4e-10
-_NODES = chebyshev.chebpts2(19)
-_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, 18)).T.copy()
+_DEGREE = 18
+_NODES = chebyshev.chebpts2(_DEGREE + 1)
+_NODES_FROM_START = _NODES + 1
+_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _DEGREE)).T.copy()
 
 
 def interpolate(
@@ -22,23 +24,29 @@ def interpolate(
 ) -> np.ndarray:
     """f_j(η_i) for each row i, with j = which[i], where `tabulate(nodes)[j]` is f_j at ascending nodes."""
     which = np.zeros(len(eta), np.int64) if which is None else which
-    values = np.empty(len(eta))
-    waiting = np.arange(len(eta))
-    while len(waiting):
-        middle = eta[waiting].min() + 1
-        inside = eta[waiting] <= middle + 1
-        rows, waiting = waiting[inside], waiting[~inside]
-        coefficients = tabulate(middle + _NODES) @ _TO_COEFFICIENTS
-        values[rows] = _clenshaw(coefficients, which[rows], eta[rows] - middle)
+    values = np.full(len(eta), np.nan)
+    start = eta.min(initial=np.inf)
+    while start < np.inf:
+        coefficients = tabulate(start + _NODES_FROM_START) @ _TO_COEFFICIENTS
+        start = _fill_panel(values, coefficients, which, eta, start)
     return values
 
 
 @kernel
-def _clenshaw(coefficients: np.ndarray, which: np.ndarray, x: np.ndarray) -> np.ndarray:
-    values = np.empty(len(x))
-    for i in range(len(x)):
-        b1 = b2 = 0.0
-        for k in range(18, 0, -1):
-            b1, b2 = 2 * x[i] * b1 + (coefficients[which[i], k] - b2), b1
-        values[i] = x[i] * b1 - b2 + coefficients[which[i], 0]
-    return values
+def _fill_panel(
+    values: np.ndarray, coefficients: np.ndarray, which: np.ndarray, eta: np.ndarray, start: float
+) -> float:
+    """By Clenshaw's recurrence, for the rows from `start` to `start` + 2. Returns the start of the next panel."""
+    next_start = np.inf
+    for i in range(len(eta)):
+        x = eta[i] - start
+        if x > 2:
+            next_start = min(next_start, eta[i])
+        elif x >= 0:
+            x -= 1
+            row = which[i]
+            b1 = b2 = 0.0
+            for k in range(_DEGREE, 0, -1):
+                b1, b2 = 2 * x * b1 + (coefficients[row, k] - b2), b1
+            values[i] = x * b1 - b2 + coefficients[row, 0]
+    return next_start

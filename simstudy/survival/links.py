@@ -9,102 +9,138 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from simstudy.compiled import kernel
+from simstudy.compiled import kernel, step
+from simstudy.exponential import exp
+from simstudy.loops import combine_rows, log_product, row_dot, total
+from simstudy.survival.matrices import add_gram
+from simstudy.survival.normal import log_cdf, log_density
 
-_LARGEST_Z = 30  # keeps e^z finite
+EXTREME_VALUE, LOGISTIC, NORMAL = range(3)
+_LARGEST_Z = 30.0  # keeps e^z finite
 _MAX_HALVINGS = 30
-
-RowTerms = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Link(NamedTuple):
-    """`terms(z, event)` gives each row's log-likelihood, its slope in z, and minus its curvature."""
-
+    law: int  # by which kernels know it
     cdf: Callable[[np.ndarray], np.ndarray]
-    terms: Callable[[np.ndarray, np.ndarray], RowTerms]
     unit: float  # the size of an effect that is as visible as a log hazard ratio of 1
+
+    def terms(self, z: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's log-likelihood, its slope in z, and minus its curvature."""
+        return _terms(self.law, z, event)
 
 
 def _extreme_value_cdf(z: np.ndarray) -> np.ndarray:
     return -np.expm1(-np.exp(np.minimum(z, _LARGEST_Z)))
 
 
-def _extreme_value_terms(z: np.ndarray, event: np.ndarray) -> RowTerms:
-    hazard = np.exp(np.minimum(z, _LARGEST_Z))
-    return event * z - hazard, event - hazard, hazard
-
-
-def _logistic_terms(z: np.ndarray, event: np.ndarray) -> RowTerms:
-    p = special.expit(z)
-    count = 1.0 + event
-    return event * z - count * np.logaddexp(0, z), event - count * p, count * p * (1 - p)
-
-
-def _normal_terms(z: np.ndarray, event: np.ndarray) -> RowTerms:
-    log_density = -(z**2 + np.log(2 * np.pi)) / 2
-    log_tail = special.log_ndtr(-z)
-    hazard = np.exp(log_density - log_tail)
-    curvature = np.clip(hazard * (hazard - z), 0, 1)
-    return np.where(event, log_density, log_tail), np.where(event, -z, -hazard), np.where(event, 1, curvature)
-
-
 LINKS = {
-    "hazards": Link(_extreme_value_cdf, _extreme_value_terms, 1.0),
-    "odds": Link(special.expit, _logistic_terms, 1.4),
-    "normal": Link(special.ndtr, _normal_terms, 0.8),
+    "hazards": Link(EXTREME_VALUE, _extreme_value_cdf, 1.0),
+    "odds": Link(LOGISTIC, special.expit, 1.4),
+    "normal": Link(NORMAL, special.ndtr, 0.8),
 }
 
 
-class Likelihood(NamedTuple):
-    """Of θ, where z = design·θ. `slopes` holds, for each event, the derivative in ln t of the `timed` columns."""
+@kernel
+def _terms(law: int, z: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    value = np.empty(len(z))
+    slope = np.empty(len(z))
+    curvature = np.empty(len(z))
+    for i in range(len(z)):
+        if law == EXTREME_VALUE:
+            value[i], slope[i], curvature[i] = _extreme_value_terms(z[i], event[i])
+        elif law == LOGISTIC:
+            value[i], slope[i], curvature[i] = _logistic_terms(z[i], event[i])
+        else:
+            value[i], slope[i], curvature[i] = _normal_terms(z[i], event[i])
+    return value, slope, curvature
 
-    link: Link
-    design: np.ndarray
+
+@step
+def _extreme_value_terms(z: float, event: bool) -> tuple[float, float, float]:
+    hazard = exp(min(z, _LARGEST_Z))
+    return event * z - hazard, event - hazard, hazard
+
+
+@step
+def _logistic_terms(z: float, event: bool) -> tuple[float, float, float]:
+    lesser_odds = exp(-abs(z))
+    p = (1.0 if z > 0 else lesser_odds) / (1 + lesser_odds)
+    log_survival = -max(z, 0.0) - np.log1p(lesser_odds)
+    count = 1.0 + event
+    return event * z + count * log_survival, event - count * p, count * p * (1 - p)
+
+
+@step
+def _normal_terms(z: float, event: bool) -> tuple[float, float, float]:
+    if event:
+        return log_density(z), -z, 1.0
+    log_tail = log_cdf(-z)
+    hazard = exp(log_density(z) - log_tail)
+    return log_tail, -hazard, min(max(hazard * (hazard - z), 0.0), 1.0)
+
+
+class Likelihood(NamedTuple):
+    """Of θ, where z = θ·columns. `slopes` holds the derivatives in ln t of the `timed` columns, at each event."""
+
+    law: int
+    columns: np.ndarray
     slopes: np.ndarray
     timed: np.ndarray
     event: np.ndarray
 
     def value(self, theta: np.ndarray) -> float:
-        slope = self.slopes @ theta[self.timed]
-        if slope.min() <= 0:
-            return -np.inf
-        return float(self.link.terms(self.design @ theta, self.event)[0].sum() + np.log(slope).sum())
-
-    def derivatives(self, theta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The log-likelihood, score and information."""
-        values, residual, weight = self.link.terms(self.design @ theta, self.event)
-        return _summed(self.design, self.slopes, self.timed, theta, values, residual, weight)
+        return _rows(self, theta)[0]
 
     def quadratic(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """G and b of the expansion b'θ − ½ θ'Gθ about θ."""
-        _, score, information = self.derivatives(theta)
+        _, score, information = derivatives(self, theta)
         return information, score + information @ theta
 
     def toward(self, theta: np.ndarray, target: np.ndarray, allowance: float) -> np.ndarray:
         """The longest of the halving steps toward `target` that loses no more than the allowance."""
         least = self.value(theta) - allowance
-        steps = (theta + (target - theta) / 2**k for k in range(_MAX_HALVINGS))
-        return next((step for step in steps if self.value(step) >= least), theta)
+        trials = (theta + (target - theta) / 2**k for k in range(_MAX_HALVINGS))
+        return next((trial for trial in trials if self.value(trial) >= least), theta)
 
 
 @kernel
-def _summed(
-    design: np.ndarray,
-    slopes: np.ndarray,
-    timed: np.ndarray,
-    theta: np.ndarray,
-    values: np.ndarray,
-    residual: np.ndarray,
-    weight: np.ndarray,
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The rows' terms, added up with those of ln(dz / d ln t) at each event."""
-    slope = slopes @ theta[timed]
-    value = values.sum() + np.log(slope).sum() if slope.min() > 0 else -np.inf
-    score = residual @ design
-    information = (design.T * weight) @ design
-    relative = slopes.T / slope
-    for j in range(len(timed)):
-        score[timed[j]] += relative[j].sum()
-        for k in range(len(timed)):
-            information[timed[j], timed[k]] += (relative[j] * relative[k]).sum()
+def _rows(likelihood: Likelihood, theta: np.ndarray) -> tuple:
+    """The log-likelihood, each row's slope and curvature, and each event's dz / d ln t, which must be positive."""
+    z = np.empty(len(likelihood.event))
+    combine_rows(theta, likelihood.columns, z)
+    values, residual, weight = _terms(likelihood.law, z, likelihood.event)
+    of_timed = np.empty(len(likelihood.timed))
+    for j, column in enumerate(likelihood.timed):
+        of_timed[j] = theta[column]
+    pace = np.empty(likelihood.slopes.shape[1])
+    combine_rows(of_timed, likelihood.slopes, pace)
+    rises = True
+    for e in range(len(pace)):
+        rises &= pace[e] > 0
+    return total(values) + log_product(pace) if rises else -np.inf, residual, weight, pace
+
+
+@kernel
+def derivatives(likelihood: Likelihood, theta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+    """The log-likelihood, score and information."""
+    value, residual, weight, pace = _rows(likelihood, theta)
+    score = np.empty(len(theta))
+    for j in range(len(theta)):
+        score[j] = row_dot(likelihood.columns, j, residual)
+    information = np.zeros((len(theta), len(theta)))
+    add_gram(information, likelihood.columns, weight)
+
+    # What each event's ln(dz / d ln t) adds.
+    reciprocal = np.empty(len(pace))
+    square = np.empty(len(pace))
+    for e in range(len(pace)):
+        reciprocal[e] = 1 / pace[e]
+        square[e] = reciprocal[e] * reciprocal[e]
+    of_timed = np.zeros((len(likelihood.timed), len(likelihood.timed)))
+    add_gram(of_timed, likelihood.slopes, square)
+    for j, column in enumerate(likelihood.timed):
+        score[column] += row_dot(likelihood.slopes, j, reciprocal)
+        for k, other in enumerate(likelihood.timed):
+            information[column, other] += of_timed[j, k]
     return value, score, information

@@ -48,7 +48,7 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
         return self
 
     def _remember_times(self, time: np.ndarray, event: np.ndarray) -> None:
-        self._outcome = (time.copy(), event.copy())
+        self._outcome = (time, event)
         for derived in ("unique_times_", "horizon_"):
             self.__dict__.pop(derived, None)
 

@@ -6,17 +6,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from simstudy.compiled import kernel
 from simstudy.errors import InputError, check_choice
 from simstudy.sharing import shared
-from simstudy.survival.baseline import accumulate, kalbfleisch_prentice, survival_grid
+from simstudy.survival.augmentation import Curves, augmented, expected_outcomes
+from simstudy.survival.baseline import LARGEST_LOG_HAZARD, accumulate, kalbfleisch_prentice
 from simstudy.survival.covariates import as_matrix
 from simstudy.survival.cox_solver import CoxFit, fit_cox
 from simstudy.survival.horizon import finite_horizon
 from simstudy.survival.target import arms_of, refuse_events_at_zero, truncate, unpack
 
 MAX_PAIRS = 40_000_000_000  # rows × distinct times
-_BLOCK_ENTRIES = 2**16
 
 
 class WorkingModel(NamedTuple):
@@ -26,21 +25,24 @@ class WorkingModel(NamedTuple):
     log_steps: np.ndarray
     log_hazard: np.ndarray
 
+    def curves(self, basis: np.ndarray) -> Curves:
+        return Curves(self.cox.times, self.log_steps, self.log_hazard, self.cox.linear_predictor(basis))
+
     def survival_before(self, basis: np.ndarray, time: np.ndarray) -> np.ndarray:
         """Each row's curve just before its own time."""
         log_hazard = self.log_hazard[np.searchsorted(self.cox.times, time)]
-        return np.exp(-np.exp(np.minimum(self.cox.linear_predictor(basis) + log_hazard, 6.5)))
+        return np.exp(-np.exp(np.minimum(self.cox.linear_predictor(basis) + log_hazard, LARGEST_LOG_HAZARD)))
 
 
 def survival_model(
     basis: np.ndarray, time: np.ndarray, event: np.ndarray, horizon: float, ridge: float = 0.0
 ) -> WorkingModel:
     time = truncate(time, event, horizon)[0]
-    return _working_model(basis.copy(), time, event & (time < horizon), ridge)
+    return _working_model(basis, time, event & (time < horizon), ridge)
 
 
 def censoring_model(basis: np.ndarray, time: np.ndarray, observed: np.ndarray, ridge: float) -> WorkingModel:
-    return _working_model(basis.copy(), censoring_times(time, observed), ~observed, ridge)
+    return _working_model(basis, censoring_times(time, observed), ~observed, ridge)
 
 
 def censoring_times(time: np.ndarray, observed: np.ndarray) -> np.ndarray:
@@ -125,8 +127,7 @@ class PseudoOutcomes(BaseEstimator):
     def fit(self, y: np.ndarray, survival_basis: Any, censoring_basis: Any) -> Self:
         """Each basis has a row for each row of y. With no `survival_basis`, only `weights` is available."""
         self.check_settings()
-        arms = arms_of(y)
-        self.horizon_ = finite_horizon(self.horizon, *unpack(y), arms)
+        self.horizon_ = finite_horizon(self.horizon, *unpack(y), arms_of(y))
         time, observed = self._truncated(y)
         if survival_basis is not None and len(time) * len(np.unique(time)) > MAX_PAIRS:
             raise InputError(
@@ -146,8 +147,7 @@ class PseudoOutcomes(BaseEstimator):
 
     def outcome(self, y: np.ndarray) -> np.ndarray:
         """g(Y) where it is observed, and 0 elsewhere."""
-        time, observed = self._truncated(y)
-        return self._g(np.where(observed, time, self.horizon_)) * observed
+        return self._outcome(*self._truncated(y))
 
     def weights(self, y: np.ndarray, censoring_basis: Any) -> Weights:
         time, observed = self._truncated(y)
@@ -158,24 +158,25 @@ class PseudoOutcomes(BaseEstimator):
     def transform(self, y: np.ndarray, survival_basis: Any, censoring_basis: Any) -> np.ndarray:
         """The doubly robust outcome of each row."""
         time, observed = self._truncated(y)
-        survival, censoring = self.survival_, self.censoring_
-        eta = survival.cox.linear_predictor(as_matrix(survival_basis, len(time), "survival_basis"))
-        eta_c = censoring.cox.linear_predictor(as_matrix(censoring_basis, len(time), "censoring_basis"))
-        support = self._g(np.append(survival.cox.times, self.horizon_))
-        outcome, floor = self.outcome(y), float(self.floor)
-        robust = _robust(survival, censoring, floor, support, eta, eta_c, time, observed, outcome).copy()
+        survival = self.survival_.curves(as_matrix(survival_basis, len(time), "survival_basis"))
+        censoring = self.censoring_.curves(as_matrix(censoring_basis, len(time), "censoring_basis"))
+        outcome = self._outcome(time, observed)
+        robust = augmented(survival, censoring, self._support(), float(self.floor), time, observed, outcome)
         if self.sign == "printed":
             return 2 * outcome * self.weights(y, censoring_basis).values - robust
         return robust
 
     def expected(self, survival_basis: Any) -> np.ndarray:
         """m(0), the survival model's mean of g(min(T, τ)), for each row."""
-        eta = self.survival_.cox.linear_predictor(as_matrix(survival_basis, name="survival_basis"))
-        support = self._g(np.append(self.survival_.cox.times, self.horizon_))
-        blocks = np.array_split(eta, 1 + len(eta) * len(support) // _BLOCK_ENTRIES)
-        return np.hstack(
-            [_conditional_means(survival_grid(b, self.survival_.log_steps), support)[:, 0].copy() for b in blocks]
-        )
+        survival = self.survival_.curves(as_matrix(survival_basis, name="survival_basis"))
+        return expected_outcomes(survival, self._support())
+
+    def _support(self) -> np.ndarray:
+        """g at each of the survival model's event times, and at the horizon."""
+        return self._g(np.append(self.survival_.cox.times, self.horizon_))
+
+    def _outcome(self, time: np.ndarray, observed: np.ndarray) -> np.ndarray:
+        return self._g(np.where(observed, time, self.horizon_)) * observed
 
     def _truncated(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         time, event = unpack(y, needs_events=False)
@@ -220,56 +221,3 @@ def doubly_robust_outcome(
     """
     fitted = PseudoOutcomes(horizon, scale, floor).fit(y, survival_basis, censoring_basis)
     return fitted.transform(y, survival_basis, censoring_basis)
-
-
-@shared
-def _robust(
-    survival: WorkingModel,
-    censoring: WorkingModel,
-    floor: float,
-    support: np.ndarray,
-    eta: np.ndarray,
-    eta_c: np.ndarray,
-    time: np.ndarray,
-    observed: np.ndarray,
-    outcome: np.ndarray,
-) -> np.ndarray:
-    """R for each row, a block of rows at a time so that memory stays small."""
-    events_by_censoring = np.searchsorted(survival.cox.times, censoring.cox.times, side="right")
-    events_by_row = np.searchsorted(survival.cox.times, time, side="right")
-    censorings_by_row = np.searchsorted(censoring.cox.times, time)
-    R, order = np.empty(len(time)), np.argsort(time)
-    size = max(1, _BLOCK_ENTRIES // (len(support) + len(events_by_censoring)))
-    for rows in np.split(order, range(size, len(order), size)):
-        m = _conditional_means(survival_grid(eta[rows], survival.log_steps), support)
-        G = survival_grid(eta_c[rows], censoring.log_hazard[: censorings_by_row[rows[-1]] + 1])
-        V = np.where(observed[rows], outcome[rows], m[np.arange(len(rows)), events_by_row[rows]])
-        R[rows] = _augment(V, m, G, floor, events_by_censoring, censorings_by_row[rows])
-    return R
-
-
-@kernel
-def _conditional_means(q: np.ndarray, support: np.ndarray) -> np.ndarray:
-    """m after 0, 1, … event times: m(u_k−) = (1 − q_k) g(u_k) + q_k m(u_k), ending at g(τ)."""
-    m = np.empty((len(q), len(support)))
-    for i in range(len(q)):
-        mean = m[i, -1] = support[-1]
-        for k in range(len(support) - 2, -1, -1):
-            mean = m[i, k] = (1 - q[i, k]) * support[k] + q[i, k] * mean
-    return m
-
-
-@kernel
-def _augment(
-    V: np.ndarray, m: np.ndarray, G: np.ndarray, floor: float, events_by: np.ndarray, censorings: np.ndarray
-) -> np.ndarray:
-    """R = V + Σ_{c < Y} {V − m(c)} {1/G(c) − 1/G(c−)}, which is the formula since 1/G starts at 1."""
-    R = np.empty(len(V))
-    for i in range(len(V)):
-        total, before = V[i], 1.0
-        for c in range(censorings[i]):
-            after = 1 / max(G[i, c + 1], floor)
-            total += (V[i] - m[i, events_by[c]]) * (after - before)
-            before = after
-        R[i] = total
-    return R

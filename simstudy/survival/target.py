@@ -1,11 +1,12 @@
 """Right-censored outcomes: building, checking and truncating them."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simstudy.compiled import kernel
+from simstudy.compiled import kernel, step
 from simstudy.errors import InputError
 from simstudy.survival.covariates import as_numbers
 
@@ -29,7 +30,7 @@ def survival_target(time: ArrayLike, event: ArrayLike, treatment: ArrayLike | No
     >>> survival_target([2.0, 3.5], [1, 0])["event"].tolist()
     [True, False]
     """
-    time, event = _checked(time, event)
+    time, event, _ = _checked(time, event)
     fields = {"event": event, "time": time}
     if treatment is not None:
         fields["treatment"] = np.asarray(treatment)
@@ -43,15 +44,20 @@ def survival_target(time: ArrayLike, event: ArrayLike, treatment: ArrayLike | No
 
 def unpack(y: np.ndarray, needs_events: bool = True) -> tuple[np.ndarray, np.ndarray]:
     """The checked times and event indicators of a target. Times that differ only by rounding error are tied."""
-    names: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
+    event_field, time_field = _fields(getattr(getattr(y, "dtype", None), "names", None) or ())
+    time, event, events = _checked(y[time_field], y[event_field])
+    if needs_events and not events:
+        raise InputError("There are no events: every row is censored.")
+    return tie_close_times(time), event
+
+
+@lru_cache(16)
+def _fields(names: tuple[str, ...]) -> list[str]:
+    """The names of a target's event and time."""
     fields = [name for name in names if name != "treatment"]
     if len(fields) != 2:
         raise InputError("y must be a survival target: build it with simstudy.survival_target(time, event).")
-    event_field, time_field = fields[::-1] if fields[0] == "time" else fields
-    time, event = _checked(y[time_field], y[event_field])
-    if needs_events and not event.any():
-        raise InputError("There are no events: every row is censored.")
-    return tie_close_times(time), event
+    return fields[::-1] if fields[0] == "time" else fields
 
 
 def arms_of(y: np.ndarray) -> np.ndarray | None:
@@ -62,35 +68,64 @@ def arms_of(y: np.ndarray) -> np.ndarray | None:
 
 def tie_close_times(time: np.ndarray) -> np.ndarray:
     """Each run of times that differ only by rounding error takes its smallest value."""
-    return _tie(time, np.sort(time))
+    ordered = time.copy()
+    ordered.sort()
+    if not _have_close_times(ordered):
+        return time
+    return _smallest_of_runs(ordered)[ordered.searchsorted(time)]
+
+
+@step
+def _are_tied(earlier: float, later: float) -> bool:
+    return later - earlier <= ROUNDING * later
 
 
 @kernel
-def _tie(time: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+def _have_close_times(ordered: np.ndarray) -> bool:
+    found = False
+    for i in range(len(ordered) - 1):
+        found |= _are_tied(ordered[i], ordered[i + 1]) & (ordered[i] != ordered[i + 1])
+    return found
+
+
+@kernel
+def _smallest_of_runs(ordered: np.ndarray) -> np.ndarray:
     smallest = ordered.copy()
-    changed = False
     for i in range(1, len(ordered)):
-        if ordered[i] - smallest[i - 1] <= ROUNDING * ordered[i]:
+        if _are_tied(smallest[i - 1], ordered[i]):
             smallest[i] = smallest[i - 1]
-            changed |= smallest[i] != ordered[i]
-    return smallest[np.searchsorted(ordered, time)] if changed else time
+    return smallest
 
 
-def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray, int]:
+    """New arrays of the times and event indicators, and the number of events."""
     time = as_numbers(time, "time")
     status = as_numbers(event, "event")
     if time.ndim != 1 or time.shape != status.shape or not len(time):
         raise InputError(f"time and event need one value a row; got shapes {time.shape} and {status.shape}.")
-    if time.min() < 0:
+    time = time.copy()
+    happened, events, negative_times, other_codes = _tally(time, status)
+    if negative_times:
         raise InputError(f"time has negative values, such as {time.min():g} in row {time.argmin()}.")
-    happened = status == 1
-    if np.count_nonzero(happened) != np.count_nonzero(status):
+    if other_codes:
         codes = "/".join(f"{code:g}" for code in np.unique(status)[:6])
         raise InputError(
             f"The event status is coded {codes}, but must be 0 (censored) or 1 (event). "
             "Say which value is the event, as in `status == 2`."
         )
-    return np.require(time, requirements="W"), happened
+    return time, happened, events
+
+
+@kernel
+def _tally(time: np.ndarray, status: np.ndarray) -> tuple[np.ndarray, int, int, int]:
+    happened = np.empty(len(time), np.bool_)
+    events = negative_times = other_codes = 0
+    for i in range(len(time)):
+        happened[i] = status[i] == 1
+        events += status[i] == 1
+        negative_times += time[i] < 0
+        other_codes += (status[i] != 0) & (status[i] != 1)
+    return happened, events, negative_times, other_codes
 
 
 def truncate(time: np.ndarray, event: np.ndarray, horizon: float) -> tuple[np.ndarray, np.ndarray]:
@@ -106,10 +141,19 @@ def within(time: np.ndarray, horizon: float) -> np.ndarray:
 
 def refuse_events_at_zero(time: np.ndarray, event: np.ndarray, where: str, places: Any = None) -> None:
     """`places` is a pandas index that names the rows, if they are not simply numbered from 0."""
-    at_zero = np.flatnonzero(event & (time == 0))
+    at_zero = () if np.count_nonzero(time) == len(time) else np.flatnonzero(event & (time == 0))
     if len(at_zero):
         place = f"row {at_zero[0]}" if places is None else f"{places.name or 'row'} {places[at_zero[0]]}"
         raise InputError(
             f"An event at time 0 ({place}) is impossible {where}. "
             "Give it a small positive time, such as half the unit of measurement."
         )
+
+
+def followed_rows(X: np.ndarray, time: np.ndarray, event: np.ndarray, where: str) -> tuple[np.ndarray, ...]:
+    """Without any rows that were censored at time 0, which tell a parametric model nothing."""
+    if np.count_nonzero(time) == len(time):
+        return X, time, event
+    refuse_events_at_zero(time, event, where)
+    followed = time > 0
+    return X[followed], time[followed], event[followed]

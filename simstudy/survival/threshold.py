@@ -1,14 +1,19 @@
 """Threshold regression."""
 
-from functools import partial
-
 import numpy as np
 
+from simstudy.compiled import kernel, step
+from simstudy.exponential import exp
+from simstudy.loops import dot, total
 from simstudy.survival import wiener
-from simstudy.survival.covariates import row_products, standardise
+from simstudy.survival.covariates import row_products, standardised_columns
+from simstudy.survival.matrices import all_terms, count
 from simstudy.survival.model import SurvivalModel
 from simstudy.survival.newton import maximise
-from simstudy.survival.target import refuse_events_at_zero
+from simstudy.survival.target import followed_rows
+from simstudy.survival.wiener import likelihood
+
+_LARGEST_LOG_START = 200.0
 
 
 class ThresholdRegression(SurvivalModel):
@@ -28,45 +33,77 @@ class ThresholdRegression(SurvivalModel):
     """
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
-        refuse_events_at_zero(time, event, "in threshold regression")
-        followed = time > 0
-        Z, centre, spread = standardise(X[followed])
-        unit = time.mean()
-        t, event = time[followed] / unit, event[followed]
-        design = np.column_stack([np.ones(len(t)), Z])
-        derivatives = partial(wiener.likelihood, design, t, event)
-        theta, log_likelihood, _, self.converged_, flat = maximise(derivatives, _start(design.shape[1], t, event))
-
-        log_start, drift = (np.r_[c[0] - c[1:] @ (centre / spread), c[1:] / spread] for c in np.split(theta, 2))
-        log_start[0] += np.log(unit) / 2
-        self.log_start_coef_, self.drift_coef_ = log_start, drift / np.sqrt(unit)
-        self.log_likelihood_ = log_likelihood - np.log(unit * np.sqrt(2 * np.pi * t[event] ** 3)).sum()
+        X, time, event = followed_rows(X, time, event, "in threshold regression")
+        self.log_start_coef_, self.drift_coef_, self.log_likelihood_, self.converged_, flat = _fit(X, time, event)
         problems = {
             "no convergence": not self.converged_,
             "separation or collinear terms": flat,
-            "more terms than events": len(theta) > event.sum(),
+            "more terms than events": 2 * len(self.drift_coef_) > np.count_nonzero(event),
         }
         self.flags_ = tuple(name for name, found in problems.items() if found)
 
-    def _process(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        log_start, drift = (c[0] + row_products(X, c[1:]) for c in (self.log_start_coef_, self.drift_coef_))
-        return np.exp(np.clip(log_start, -200, 200)), drift
-
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
-        start, drift = self._process(X)
+        start, drift = _process(X, self.log_start_coef_, self.drift_coef_)
         if horizon == np.inf:
             return np.divide(start, -drift, out=np.full(len(X), np.inf), where=drift < 0)
         return wiener.restricted_mean(horizon, start, drift)
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
-        start, drift = self._process(X)
+        start, drift = _process(X, self.log_start_coef_, self.drift_coef_)
         return -wiener.log_survival(times, start[:, None], drift[:, None])
 
 
+@kernel
+def _process(X: np.ndarray, log_start_coef: np.ndarray, drift_coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's y₀ and μ."""
+    start = row_products(X, log_start_coef[1:], None)
+    drift = row_products(X, drift_coef[1:], None)
+    for i in range(len(X)):
+        start[i] = exp(min(max(log_start_coef[0] + start[i], -_LARGEST_LOG_START), _LARGEST_LOG_START))
+        drift[i] += drift_coef[0]
+    return start, drift
+
+
+@kernel
+def _fit(X: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple:
+    """The fit is made on standardised covariates, with the mean time as the unit."""
+    n, p = X.shape
+    terms, centre, spread = standardised_columns(X)
+    unit = total(time) / n
+    t = np.empty(n)
+    columns = np.empty((1 + p, n))
+    constant = 0.0  # the part of the log-likelihood that `likelihood` leaves out
+    for i in range(n):
+        t[i] = time[i] / unit
+        constant -= np.log(unit * t[i] * np.sqrt(2 * np.pi * t[i])) if event[i] else 0.0
+        columns[0, i] = 1
+        for j in range(p):
+            columns[1 + j, i] = terms[j, i]
+    maximum = maximise(likelihood, (columns, t, event), _start(1 + p, t, event), all_terms(2 + 2 * p))
+    log_start = _unstandardised(maximum.theta[: 1 + p], centre, spread, 1.0)
+    log_start[0] += np.log(unit) / 2
+    drift = _unstandardised(maximum.theta[1 + p :], centre, spread, np.sqrt(unit))
+    return log_start, drift, maximum.log_likelihood + constant, maximum.converged, maximum.flat
+
+
+@step
 def _start(columns: int, t: np.ndarray, event: np.ndarray) -> np.ndarray:
-    """The inverse Gaussian fit without covariates, as if every time were an event."""
-    level = max(np.mean(1 / t[event]) - 1 / t.mean(), 0.05) ** -0.5
+    """The inverse Gaussian fit without covariates, as if every time were an event. The mean of t is 1."""
+    reciprocals = 0.0
+    for i in range(len(t)):
+        reciprocals += event[i] / t[i]
+    level = 1 / np.sqrt(max(reciprocals / count(event) - 1, 0.05))
     theta = np.zeros(2 * columns)
     theta[0] = np.log(level)
-    theta[columns] = -level / t.mean() * event.mean()
+    theta[columns] = -level * count(event) / len(t)
     return theta
+
+
+@step
+def _unstandardised(coef: np.ndarray, centre: np.ndarray, spread: np.ndarray, divisor: float) -> np.ndarray:
+    """The intercept and slopes for the covariates as they were given."""
+    result = np.empty(len(coef))
+    for j in range(len(spread)):
+        result[1 + j] = coef[1 + j] / spread[j] / divisor
+    result[0] = coef[0] / divisor - dot(result[1:], centre)
+    return result

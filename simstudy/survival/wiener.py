@@ -8,15 +8,20 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simstudy.compiled import kernel
-
-_LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
+from simstudy.compiled import kernel, step
+from simstudy.exponential import exp
+from simstudy.loops import combine_rows, row_dot
+from simstudy.survival.matrices import add_gram
+from simstudy.survival.normal import log_cdf, log_density
 
 
 def log_survival(t: ArrayLike, y: ArrayLike, mu: ArrayLike) -> np.ndarray:
     """ln S(t), with the arguments broadcast."""
-    arrays = np.broadcast_arrays(t, y, mu)
-    return _log_survivals(*(np.array(a, float).ravel() for a in arrays)).reshape(arrays[0].shape)
+    arguments = np.empty((3, *np.broadcast(t, y, mu).shape))
+    arguments[0] = t
+    arguments[1] = y
+    arguments[2] = mu
+    return _log_survivals(*arguments.reshape(3, -1)).reshape(arguments.shape[1:])
 
 
 @kernel
@@ -42,66 +47,69 @@ def restricted_mean(horizon: float, y: np.ndarray, mu: np.ndarray) -> np.ndarray
 
 
 @kernel
-def likelihood(Z: np.ndarray, t: np.ndarray, event: np.ndarray, theta: np.ndarray) -> tuple:
-    """The log-likelihood, score and information of θ = (γ, β), where ln y = Zγ and μ = Zβ.
+def likelihood(data: tuple[np.ndarray, np.ndarray, np.ndarray], theta: np.ndarray) -> tuple:
+    """The log-likelihood, score and information of θ = (γ, β), where ln y = γ·columns and μ = β·columns.
 
     It leaves out each event's −½ ln(2πt³), which does not involve θ.
     """
-    n, p = Z.shape
-    log_y, drift = Z @ theta[:p], Z @ theta[p:]
-    total, score = 0.0, np.zeros(2 * p)
-    curvature = np.empty((n, 3 * p))
+    columns, t, event = data
+    p, n = columns.shape
+    log_y = np.empty(n)
+    drift = np.empty(n)
+    combine_rows(theta[:p], columns, log_y)
+    combine_rows(theta[p:], columns, drift)
+    value = 0.0
+    slopes = np.empty((2, n))  # in ln y and μ
+    curvatures = np.empty((3, n))  # in ln y twice, in both, and in μ twice
     for i in range(n):
-        y, mu = math.exp(log_y[i]), drift[i]
+        y = exp(log_y[i])
+        mu = drift[i]
         if event[i]:
             distance = y + mu * t[i]
-            total += log_y[i] - distance**2 / (2 * t[i])
+            value += log_y[i] - distance * distance / (2 * t[i])
             d_y, d_mu = 1 / y - distance / t[i], -distance
-            d_yy, d_ymu, d_mumu = -1 / y**2 - 1 / t[i], -1.0, -t[i]
+            d_yy, d_ymu, d_mumu = -1 / (y * y) - 1 / t[i], -1.0, -t[i]
         else:
-            value, d_y, d_mu, d_yy, d_ymu, d_mumu = _censored_term(t[i], y, mu)
-            total += value
-        for j in range(p):
-            score[j] += y * d_y * Z[i, j]
-            score[p + j] += d_mu * Z[i, j]
-            curvature[i, j] = -(y * d_y + y**2 * d_yy) * Z[i, j]
-            curvature[i, p + j] = -y * d_ymu * Z[i, j]
-            curvature[i, 2 * p + j] = -d_mumu * Z[i, j]
-    blocks = Z.T @ curvature
-    return total, score, np.vstack((blocks[:, : 2 * p], blocks[:, p:]))
+            log_s, d_y, d_mu, d_yy, d_ymu, d_mumu = _censored_term(t[i], y, mu)
+            value += log_s
+        slopes[0, i] = y * d_y
+        slopes[1, i] = d_mu
+        curvatures[0, i] = -y * (d_y + y * d_yy)
+        curvatures[1, i] = -y * d_ymu
+        curvatures[2, i] = -d_mumu
+    blocks = np.zeros((3, p, p))
+    for block in range(3):
+        add_gram(blocks[block], columns, curvatures[block])
+    score = np.empty(2 * p)
+    information = np.empty((2 * p, 2 * p))
+    for j in range(2 * p):
+        score[j] = row_dot(columns, j % p, slopes[j // p])
+        for k in range(2 * p):
+            information[j, k] = blocks[j // p + k // p, j % p, k % p]
+    return value, score, information
 
 
-@kernel
+@step
 def _censored_term(t: float, y: float, mu: float) -> tuple:
     """ln S with its first and second derivatives in y and μ. P and the density φ(A) are relative to S."""
     log_s, log_p = _log_parts(t, y, mu)
     root = math.sqrt(t)
     a = (y + mu * t) / root
-    density, p = math.exp(-0.5 * a**2 - _LOG_ROOT_2PI - log_s), math.exp(log_p - log_s)
+    density, p = math.exp(log_density(a) - log_s), math.exp(log_p - log_s)
     p_y, p_mu = -2 * mu * p - density / root, -2 * y * p + root * density
     d_y, d_mu = 2 * density / root + 2 * mu * p, 2 * y * p
     d_yy = -2 * a * density / t + 2 * mu * p_y - d_y**2
     return log_s, d_y, d_mu, d_yy, 2 * p + 2 * y * p_y - d_y * d_mu, 2 * y * p_mu - d_mu**2
 
 
-@kernel
+@step
 def _log_parts(t: float, y: float, mu: float) -> tuple[float, float]:
     """ln S and ln P."""
-    log_above, log_p = _log_normal_cdf((y + mu * t) / math.sqrt(t)), _log_reflected(t, y, mu)
+    log_above, log_p = log_cdf((y + mu * t) / math.sqrt(t)), _log_reflected(t, y, mu)
     gap = min(log_p - log_above, -1e-300)
     return log_above + (math.log(-math.expm1(gap)) if gap > -1 else math.log1p(-math.exp(gap))), log_p
 
 
-@kernel
+@step
 def _log_reflected(t: float, y: float, mu: float) -> float:
-    return -2 * y * mu + _log_normal_cdf((mu * t - y) / math.sqrt(t))
-
-
-@kernel
-def _log_normal_cdf(x: float) -> float:
-    if x > 0:
-        return math.log1p(-0.5 * math.erfc(x / math.sqrt(2)))
-    if x > -35:
-        return math.log(0.5 * math.erfc(-x / math.sqrt(2)))
-    u = 1 / x**2  # erfc underflows here, and the asymptotic series is exact to rounding
-    return -0.5 * x**2 - math.log(-x) - _LOG_ROOT_2PI + math.log1p(u * (-1 + u * (3 + u * (-15 + 105 * u))))
+    return -2 * y * mu + log_cdf((mu * t - y) / math.sqrt(t))

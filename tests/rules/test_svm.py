@@ -5,7 +5,9 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.svm import SVC
 
 from simstudy.rules import gaussian_kernel
-from simstudy.rules.svm import gaussian_path, linear_path
+from simstudy.rules.active_set import linear_path
+from simstudy.rules.smo import gaussian_path
+from simstudy.rules.svm import Path
 from simstudy.rules.tuning import tuned_svm
 
 TOLERANCE = 1e-3
@@ -30,10 +32,10 @@ def test_objective_matches_svc_and_libsvms_stopping_rule_holds(kernel, shape, se
     X, y, weight = problem(seed, shape)
     costs, used = 2.0 ** np.arange(-8, 3), weight > 0
     if kernel == "linear":
-        K, path = X @ X.T, linear_path(X, y, weight, costs, TOLERANCE)
+        K, path = X @ X.T, Path(*linear_path(X, y, weight, costs, TOLERANCE))
     else:
         single = gaussian_kernel.training_kernel(X, 1.0)[0]
-        K, path = single.astype(float), gaussian_path(single, y, weight, costs, TOLERANCE)
+        K, path = single.astype(float), Path(*gaussian_path(single, y, weight, costs, TOLERANCE))
     assert path.converged
     for cost, beta, intercept, decision in zip(costs, *path[:3]):
         svc = SVC(C=cost, kernel="precomputed", tol=1e-5).fit(K[used][:, used], y[used], weight[used])
