@@ -42,7 +42,7 @@ def template(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    defaults = {"fastmath": _ANY_ORDER, "error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+    defaults: dict[str, Any] = {"fastmath": _ANY_ORDER, "error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
     return njit(**defaults | options)(function)
 
 

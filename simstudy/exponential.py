@@ -25,6 +25,6 @@ def exp(x: float) -> float:
     series = 0.0
     for a, b, c, d in _TAYLOR:
         series = series * (square * square) + ((a + b * r) + square * (c + d * r))
-    value = (1 + r * series) * np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-    value = 0.0 if x < _LOWEST else value
+    power_of_two = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    value = 0.0 if x < _LOWEST else (1 + r * series) * power_of_two
     return np.inf if x > _HIGHEST else value

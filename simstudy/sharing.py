@@ -52,6 +52,6 @@ def shared(function: Function) -> Function:
 
 def _mark(argument: Any) -> Any:
     """Numbers, text and arrays that could change are known by value, and anything else by identity."""
-    if isinstance(argument, np.ndarray) and argument.flags.writeable:
+    if isinstance(argument, np.ndarray) and (argument.flags.writeable or argument.base is not None):
         return argument.shape, argument.dtype, argument.tobytes()
     return argument if isinstance(argument, int | float | str) else [id(argument)]

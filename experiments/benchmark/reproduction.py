@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 from replicates import accuracy_replicate, rule_replicate
 
-from simstudy import load_results
+from simstudy import Sample, load_results
 from simstudy.config.request import load_study
 from simstudy.engine.plan import make_plan
 from simstudy.engine.runner import Run
@@ -35,7 +35,7 @@ def _time_cell(task):
         scenario = bench.scenario
         replicate = rule_replicate if scenario.has_treatment else accuracy_replicate
         block = bench.block(task.replicates)
-        samples = [block.samples(r)(task.methods[0].label, scenario) for r in task.replicates]
+        samples = [Sample(scenario, block.replicate(r), task.methods[0].label) for r in task.replicates]
         if scenario.has_treatment:
             replicate(samples[0], methods, baseline.sksurv_cox)  # builds the test set, which is not timed
         for fitter in (baseline.sksurv_cox, baseline.lifelines_cox):

@@ -9,12 +9,14 @@ import pandas as pd
 
 from simstudy.config.commands import setting
 from simstudy.config.request import StudySource, load_study
+from simstudy.engine.attempts import isolated
 from simstudy.engine.plan import Plan, make_plan
 from simstudy.engine.runner import Run
 from simstudy.engine.task import prepared, run_task
 from simstudy.errors import InputError
 from simstudy.fits.table import STATUSES
 from simstudy.methods.method import SampleMethod
+from simstudy.methods.sample import Sample
 
 
 class Replay(NamedTuple):
@@ -57,8 +59,9 @@ def replay(study: StudySource, replicate: int = 0, debug: bool = False, **overri
         for spec in cell.methods if debug else ():
             method = bench.method(spec)
             if isinstance(method, SampleMethod):
-                with spec.code.running():
-                    method(block.samples(0)(spec.label, method.scenario))
+                sample = Sample(method.scenario, block.replicate(0), spec.label)
+                with spec.code.running(), isolated(sample):
+                    method(sample)
 
     rows = []
     for spec, fits in zip(cell.methods, run_task(task).fits):

@@ -13,12 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simstudy.config.specs import DataSpec, MethodSpec
+from simstudy.engine.attempts import isolated
 from simstudy.engine.fitting import Block
 from simstudy.engine.watchdog import Watchdog
 from simstudy.errors import InputError
 from simstudy.fits.table import Fits, concatenate
 from simstudy.methods.binding import bind
 from simstudy.methods.method import Method
+from simstudy.methods.sample import Sample
 from simstudy.plugins.code import Code
 from simstudy.plugins.own_code import installation_digest
 from simstudy.plugins.watching import Files
@@ -104,18 +106,19 @@ def prepared(task: Task) -> Iterator[Bench]:
 def run_task(task: Task) -> Outcome:
     data = task.data
     with prepared(task) as bench, Watchdog(f"scenario '{data.scenario.label}', n = {data.n}", task.timeout) as watchdog:
-        methods = {spec.label: bench.method(spec) for spec in task.methods}
+        methods: dict[str, Any] = {spec.label: bench.method(spec) for spec in task.methods}
         codes = {spec.label: bench.codes[spec.code_key] for spec in task.methods}
 
-        @contextmanager
-        def guard(label: str, replicate: int) -> Iterator[None]:
-            with codes[label].running(), watchdog.fit(label, replicate):
-                yield
+        def call(label: str, sample: Sample) -> Any:
+            if methods[label].is_built_in:
+                return watchdog.watch(label, sample.replicate, methods[label], sample)
+            with codes[label].running(), isolated(sample):
+                return watchdog.watch(label, sample.replicate, methods[label], sample)
 
         start = time.perf_counter()
         size = max(1, BLOCK_ENTRIES // (data.n * (1 + len(bench.scenario.covariates.names) // 4)))
         parts = (task.replicates[first : first + size] for first in range(0, len(task.replicates), size))
-        blocks = [bench.block(replicates).apply(methods, guard) for replicates in parts]
+        blocks = [bench.block(replicates).apply(methods, call) for replicates in parts]
         files = {key: code.files() for key, code in bench.codes.items()}
         return Outcome([concatenate(fits) for fits in zip(*blocks)], files, time.perf_counter() - start)
 

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -28,25 +28,24 @@ class Watchdog:
 
     def __enter__(self) -> Self:
         if self._timeout is None:
-            threading.Thread(target=self._watch, daemon=True).start()
+            threading.Thread(target=self._look_out, daemon=True).start()
         return self
 
     def __exit__(self, *error: object) -> None:
         self._done.set()
 
-    @contextmanager
-    def fit(self, label: str, replicate: int) -> Iterator[None]:
+    def watch(self, label: str, replicate: int, fit: Callable[..., Any], *arguments: Any) -> Any:
+        """What the fit returns."""
         self._current = (label, replicate, time.monotonic())
         try:
             if self._timeout is None:
-                yield
-            else:
-                with _time_limit(self._timeout):
-                    yield
+                return fit(*arguments)
+            with _time_limit(self._timeout):
+                return fit(*arguments)
         finally:
             self._current = None
 
-    def _watch(self) -> None:
+    def _look_out(self) -> None:
         while not self._done.wait(1):
             current = self._current
             if current is None or current[0] in _named or time.monotonic() - current[2] < SLOW_SECONDS:

@@ -1,11 +1,14 @@
 """R² and L² for right-censored data (Li and Wang 2019)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simstudy.compiled import kernel
 from simstudy.errors import InputError
+from simstudy.loops import dot, total
 from simstudy.survival.covariates import as_numbers
 from simstudy.survival.horizon import choose_horizon
 from simstudy.survival.kaplan_meier import risk_table
@@ -58,17 +61,27 @@ def prediction_accuracy(y: np.ndarray, predicted: ArrayLike, horizon: float | No
 
 
 def weighted_accuracy(T: np.ndarray, m: np.ndarray, weights: np.ndarray) -> Accuracy:
-    w = weights / weights.sum()
-    mean_T = w @ T
-    mean_m = w @ m
-    variance_T = w @ (T - mean_T) ** 2
-    variance_m = w @ (m - mean_m) ** 2
-    if not variance_T > (1e-12 * mean_T) ** 2:
+    accuracy = Accuracy(*_regression(T, m, weights))
+    if math.isnan(accuracy.r2):
         raise InputError("R² is undefined: all observed times are equal, up to the horizon.")
-    constant = variance_m <= (1e-12 * mean_m) ** 2
-    slope = 0.0 if constant else w @ ((T - mean_T) * (m - mean_m)) / variance_m
-    unexplained = w @ (T - mean_T - slope * (m - mean_m)) ** 2
-    error = w @ (T - m) ** 2
-    r2 = slope**2 * variance_m / variance_T
-    l2 = unexplained / error if error > 1e-24 * variance_T else 1.0
-    return Accuracy(min(float(r2), 1.0), min(float(l2), 1.0), float(mean_T - slope * mean_m), float(slope))
+    return accuracy
+
+
+@kernel
+def _regression(T: np.ndarray, m: np.ndarray, w: np.ndarray) -> tuple[float, float, float, float]:
+    """The parts of an `Accuracy`, with an R² of NaN if T does not vary."""
+    weight = total(w)
+    mean_T = dot(w, T) / weight
+    mean_m = dot(w, m) / weight
+    squares_T = squares_m = products = error = unexplained = 0.0
+    for i in range(len(w)):
+        squares_T += w[i] * (T[i] - mean_T) ** 2
+        squares_m += w[i] * (m[i] - mean_m) ** 2
+        products += w[i] * (T[i] - mean_T) * (m[i] - mean_m)
+        error += w[i] * (T[i] - m[i]) ** 2
+    slope = products / squares_m if squares_m > weight * (1e-12 * mean_m) ** 2 else 0.0
+    for i in range(len(w)):
+        unexplained += w[i] * (T[i] - mean_T - slope * (m[i] - mean_m)) ** 2
+    r2 = min(slope**2 * squares_m / squares_T, 1.0) if squares_T > weight * (1e-12 * mean_T) ** 2 else np.nan
+    l2 = min(unexplained / error, 1.0) if error > 1e-24 * squares_T else 1.0
+    return r2, l2, mean_T - slope * mean_m, slope

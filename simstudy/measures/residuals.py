@@ -45,5 +45,5 @@ def cox_snell(model: Any, X: Any, y: np.ndarray) -> CoxSnell:
 
 def residual_hazard(residuals: np.ndarray, event: np.ndarray) -> CoxSnell:
     table = risk_table(residuals, event)
-    failed = table.events > 0
-    return CoxSnell(table.times[failed], np.cumsum(table.events / table.at_risk)[failed])
+    (failed,) = (table.events > 0).nonzero()
+    return CoxSnell(table.times[failed], (table.events / table.at_risk)[failed].cumsum())

@@ -1,6 +1,7 @@
 """What the engine asks of a method."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from simstudy.estimands.estimand import Estimands, declared
@@ -40,6 +41,12 @@ class Method:
 
 class SampleMethod(Method, ABC):
     """Works on one sample at a time."""
+
+    @cached_property
+    def is_built_in(self) -> bool:
+        """Whether it is one of simstudy's estimators, which neither read nor change the process's state."""
+        kind = self.target if isinstance(self.target, type) else type(self.target)
+        return kind.__module__.startswith("simstudy.") and not any(map(callable, self.settings.values()))
 
     @abstractmethod
     def __call__(self, sample: Sample) -> Any:

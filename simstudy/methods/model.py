@@ -11,7 +11,7 @@ from simstudy.methods import scores
 from simstudy.methods.estimators import unfitted
 from simstudy.methods.hazard_ratios import hazard_ratio_estimands
 from simstudy.methods.method import SampleMethod
-from simstudy.methods.sample import Sample, grouping_columns
+from simstudy.methods.sample import Sample, grouping_columns, outcomes_of
 from simstudy.methods.scoring import Scoring
 from simstudy.scenarios.scenario import Scenario
 from simstudy.scenarios.terms import terms_of
@@ -102,11 +102,12 @@ class ModelMethod(SampleMethod):
         if isinstance(model, ForeignModel):
             model.names = self._names
         X = self._design(sample)
-        model.fit(X, sample.y, **{key: sample.groups(names) for key, names in self._groups.items()})
+        y = outcomes_of(sample)
+        model.fit(X, y, **{key: sample.groups(names) for key, names in self._groups.items()})
         sample.flags += model.flags_
 
         def subjects() -> tuple[np.ndarray, np.ndarray]:
-            return (self._design(sample.fresh), sample.fresh.y) if self._fresh else (X, sample.y)
+            return (self._design(sample.fresh), outcomes_of(sample.fresh)) if self._fresh else (X, y)
 
         scoring = Scoring(model, self._names, sample, subjects, self._fresh, self._horizon)
         results: dict[str, Any] = {}

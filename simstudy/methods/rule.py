@@ -78,7 +78,8 @@ class RuleMethod(SampleMethod):
         rule = unfitted(self.target, self.settings | ({"random_state": sample.seed} if self._seeded else {}))
         rule.fit(X, sample.y, treatment=sample.treatment, propensity=sample.propensity, **bases)
         sample.flags += getattr(rule, "flags_", ())
-        decide = getattr(rule, "decision_function", None) or rule.predict
+        # Checking the test set's numbers again would take as long as scoring them.
+        decide = rule.contrast_ if self.is_built_in else getattr(rule, "decision_function", None) or rule.predict
         return sample.score_rule(decide(self._test_X)) | getattr(rule, "diagnostics_", {})
 
 

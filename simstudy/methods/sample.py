@@ -1,15 +1,17 @@
 """The one argument of a method."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simstudy.errors import InputError, check_choice
+from simstudy.methods.replicate import Replicate
 from simstudy.scenarios.cohort import Cohort
+from simstudy.scenarios.design_matrix import Covariates
 from simstudy.scenarios.scenario import Scenario
 from simstudy.scenarios.terms import terms_of
+from simstudy.sharing import shared
 from simstudy.targets import typed
 
 if TYPE_CHECKING:
@@ -42,33 +44,32 @@ class Sample:
     [1.0]
     """
 
-    def __init__(
-        self,
-        scenario: Scenario,
-        cohort: Cohort,
-        replicate: int,
-        seed: int,
-        own_seed: int,
-        draw_fresh: Callable[[], Cohort],
-    ) -> None:
+    def __init__(self, scenario: Scenario, replicate: Replicate, label: str, cohort: Cohort | None = None) -> None:
         self.scenario = scenario
-        self.replicate = replicate
-        self.seed = seed
+        self.replicate = replicate.number
         self.horizon = scenario.horizon
         self.flags: list[str] = []
-        self._cohort = scenario.seen(cohort)
-        self._own_seed = own_seed
-        self._draw_fresh = draw_fresh
+        self._source = replicate
+        self._label = label
+        self._cohort = scenario.seen(replicate.cohort if cohort is None else cohort)
         self.n = len(self._cohort.time)
+
+    @property
+    def seed(self) -> int:
+        return self._source.shared_seed
+
+    @property
+    def own_seed(self) -> int:
+        return self._source.seed_of(self._label)
 
     @cached_property
     def rng(self) -> np.random.Generator:
-        return np.random.default_rng(self._own_seed)
+        return np.random.default_rng(self.own_seed)
 
     @cached_property
     def fresh(self) -> "Sample":
         """At least 2,000 new subjects from the same scenario, uncensored, on whom to score a model."""
-        return Sample(self.scenario, self._draw_fresh(), self.replicate, self.seed, self._own_seed, self._draw_fresh)
+        return Sample(self.scenario, self._source, self._label, self._source.fresh)
 
     @cached_property
     def data(self) -> "pd.DataFrame":
@@ -78,15 +79,12 @@ class Sample:
     @cached_property
     def X(self) -> np.ndarray:
         """The covariates as numbers, with an indicator for each level but the first of a category."""
-        return self.scenario.covariates.matrix(self._cohort.columns, self.n)
+        return _covariate_matrix(self.scenario.covariates, self._cohort).copy()
 
     @cached_property
     def y(self) -> np.ndarray:
         """The outcomes, as `survival_target` packs them."""
-        y = np.empty(self.n, _OUTCOME)
-        y["event"] = self._cohort.event
-        y["time"] = np.minimum(self._cohort.time, _NEVER)
-        return y
+        return _packed(self._cohort).copy()
 
     @property
     def time(self) -> np.ndarray:
@@ -134,6 +132,25 @@ class Sample:
     def flag(self, reason: str) -> None:
         """Mark this fit as doubtful. It still counts, and the summary says how many were flagged."""
         self.flags.append(str(reason))
+
+
+def outcomes_of(sample: Sample) -> np.ndarray:
+    """Its `y` as it was drawn: read-only, and the same array for every method, so that it is checked only once."""
+    return _packed(sample._cohort)
+
+
+@shared
+def _covariate_matrix(covariates: Covariates, cohort: Cohort) -> np.ndarray:
+    return covariates.matrix(cohort.columns, len(cohort.time))
+
+
+@shared
+def _packed(cohort: Cohort) -> np.ndarray:
+    y = np.empty(len(cohort.time), _OUTCOME)
+    y["event"] = cohort.event
+    y["time"] = np.minimum(cohort.time, _NEVER)
+    y.flags.writeable = False
+    return y
 
 
 def grouping_columns(scenario: Scenario, option: str, names: Any) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from simstudy.measures.accuracy import Accuracy, prediction_accuracy
-from simstudy.methods.sample import Sample
+from simstudy.methods.sample import Sample, outcomes_of
 from simstudy.survival.model import SurvivalModel
 
 
@@ -32,18 +32,22 @@ class Scoring:
     def y(self) -> np.ndarray:
         return self._data[1]
 
+    @property
+    def _last_time(self) -> float:
+        return float(outcomes_of(self.sample)["time"].max())
+
     @cached_property
     def horizon(self) -> float:
         """Where some never fail, T itself cannot be predicted, so it is cut where the sample's follow-up ends."""
         if self._horizon is None:
-            return float(self.sample.time.max())
+            return self._last_time
         if self._horizon == np.inf and self.fresh and not self.y["event"].all():
             return self.model.horizon_
         return self._horizon
 
     @property
     def _predicted_until(self) -> float:
-        return self.horizon if self.horizon < np.inf else float(self.sample.time.max())
+        return self.horizon if self.horizon < np.inf else self._last_time
 
     @cached_property
     def risk(self) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simstudy.compiled import kernel
 from simstudy.errors import InputError
 from simstudy.sharing import shared
 
@@ -22,7 +23,7 @@ def check_rows(rows: int) -> None:
 @shared
 def training_kernel(Z: np.ndarray, bandwidth: float) -> tuple[np.ndarray, float]:
     """The kernel matrix, and h: `bandwidth` times the median squared distance between distinct points."""
-    K = _squared_distances(Z, Z, 1.0)
+    K = _squared_distances(Z, Z, np.zeros(Z.shape[1]), np.ones(Z.shape[1]), 1.0)
     # With an even count of pairs, the median of the full matrix's entries is that of one triangle.
     apart = K[1e-5 * Z.shape[1] < K]
     np.fill_diagonal(K, 0)
@@ -50,18 +51,46 @@ class KernelContrast:
         blocks = [X] if len(X) <= size else np.split(X, range(size, len(X), size))
         kernels = (_cross_kernel(block, self.centre, self.spread, self.points, self.width) for block in blocks)
         weights = self.dual.astype(np.float32)
-        return self.intercept + np.concatenate([K @ weights for K in kernels], dtype=float)
+        return self.intercept + np.concatenate([_weighted_sum(weights, K) for K in kernels], dtype=float)
 
 
 @shared
 def _cross_kernel(X: np.ndarray, centre: np.ndarray, spread: np.ndarray, Z: np.ndarray, h: float) -> np.ndarray:
-    K = _squared_distances((X - centre) / spread, Z, -1 / h)
+    """A row for each training point, and a column for each row of X."""
+    K = _squared_distances(Z, X, centre, spread, -1 / h)
     return np.exp(K, out=K)
 
 
-def _squared_distances(A: np.ndarray, B: np.ndarray, factor: float) -> np.ndarray:
-    """factor × ‖a − b‖², as the one product (a, ‖a‖², 1)·(−2b, 1, ‖b‖²)."""
-    left, right = np.ones((len(A), A.shape[1] + 2), np.float32), np.ones((len(B), B.shape[1] + 2))
-    left[:, :-2], left[:, -2] = A, np.einsum("ij,ij->i", A, A)
-    right[:, :-2], right[:, -1] = -2 * B, np.einsum("ij,ij->i", B, B)
-    return left @ (factor * right).astype(np.float32).T
+@kernel
+def _weighted_sum(weights: np.ndarray, K: np.ndarray) -> np.ndarray:
+    """weights @ K, which reads only the rows of the support vectors."""
+    result = np.zeros(K.shape[1], np.float32)
+    for i in range(len(weights)):
+        weight = weights[i]
+        for k in range(len(result) if weight else 0):
+            result[k] += weight * K[i, k]
+    return result
+
+
+def _squared_distances(
+    Z: np.ndarray, X: np.ndarray, centre: np.ndarray, spread: np.ndarray, factor: float
+) -> np.ndarray:
+    """factor × ‖z − b‖² for b = (x − centre) / spread, as the one product (−2z, 1, ‖z‖²)·(b, ‖b‖², 1)."""
+    left = np.column_stack([-2 * Z, np.ones(len(Z)), np.vecdot(Z, Z)])
+    return (factor * left).astype(np.float32) @ _with_squares(X, centre, 1 / spread).T
+
+
+@kernel
+def _with_squares(X: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """(b, ‖b‖², 1) for each row."""
+    n, p = X.shape
+    rows = np.empty((n, p + 2), np.float32)
+    for i in range(n):
+        square = 0.0
+        for j in range(p):
+            b = (X[i, j] - centre[j]) * scale[j]
+            rows[i, j] = b
+            square += b * b
+        rows[i, p] = square
+        rows[i, p + 1] = 1
+    return rows

@@ -7,12 +7,16 @@ import numpy as np
 
 from simstudy.errors import InputError, check_choice
 from simstudy.rules import gaussian_kernel
-from simstudy.rules.contrasts import LinearContrast
-from simstudy.rules.rule import Contrast, TreatmentRule, positive_grid
 from simstudy.rules.active_set import MAX_ROWS
+from simstudy.rules.contrasts import LinearContrast
+from simstudy.rules.outcomes import doubly_robust, inverse_weighted
+from simstudy.rules.rule import Contrast, TreatmentRule, positive_grid
 from simstudy.rules.trial import Trial, assign_folds
 from simstudy.rules.tuning import tuned_svm
 from simstudy.survival.pseudo_outcomes import PseudoOutcomes
+
+_LINEAR_COSTS = 2.0 ** np.arange(-6, 5)
+_GAUSSIAN_COSTS = 2.0 ** np.arange(-4, 7)
 
 
 class OutcomeWeightedRule(TreatmentRule):
@@ -87,7 +91,8 @@ class OutcomeWeightedRule(TreatmentRule):
         check_choice("outcome", self.outcome, ("doubly_robust", "inverse_weighted"))
         PseudoOutcomes(floor=self.floor, sign=self.sign).check_settings()
         positive_grid([self.bandwidth, self.tolerance], "bandwidth and tolerance")
-        self._cost_grid(1)
+        if self.costs is not None:
+            positive_grid(self.costs, "costs")
 
     def check_rows(self, rows: int) -> None:
         if self.kernel == "gaussian":
@@ -113,19 +118,19 @@ class OutcomeWeightedRule(TreatmentRule):
         return gaussian_kernel.KernelContrast(Z, centre, spread, width, sign * svm.dual, sign * svm.intercept)
 
     def _pseudo_outcome(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> np.ndarray:
-        robust = self.outcome == "doubly_robust"
-        survival = trial.design(survival_basis, "survival_basis") if robust else None
         censoring = trial.design(censoring_basis, "censoring_basis")
-        outcomes = PseudoOutcomes(self.horizon_, self.scale, self.floor, sign=self.sign)
-        weights = outcomes.fit(trial.y, survival, censoring).weights(trial.y, censoring)
-        self.flags_, self.diagnostics_ = outcomes.flags_, weights.diagnostics()
-        g = outcomes.outcome(trial.y)
-        baseline = g @ weights.values / weights.values.sum() if self.baseline else 0.0
-        if robust:
-            return outcomes.transform(trial.y, survival, censoring) - baseline
-        return (g - baseline) * weights.values
+        settings = (self.horizon_, self.scale, self.floor)
+        weighted = inverse_weighted(trial, censoring, *settings)
+        self.diagnostics_ = dict(weighted.diagnostics)
+        baseline = weighted.mean * self.baseline
+        if self.outcome == "inverse_weighted":
+            self.flags_ = weighted.flags
+            return (weighted.outcome - baseline) * weighted.weights
+        survival = trial.design(survival_basis, "survival_basis")
+        robust, self.flags_ = doubly_robust(trial, survival, censoring, *settings, self.sign)
+        return robust - baseline
 
     def _cost_grid(self, covariates: int) -> np.ndarray:
         if self.costs is not None:
             return positive_grid(self.costs, "costs")
-        return 2.0 ** np.arange(-6, 5) / covariates if self.kernel == "linear" else 2.0 ** np.arange(-4, 7)
+        return _LINEAR_COSTS / covariates if self.kernel == "linear" else _GAUSSIAN_COSTS

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack, lstsq
+from scipy.linalg import lstsq
 
-from simstudy.compiled import kernel
 from simstudy.rules.contrasts import LinearContrast
+from simstudy.rules.outcomes import inverse_weighted
+from simstudy.rules.ridge import tuned_ridge
 from simstudy.rules.rule import TreatmentRule, positive_grid
 from simstudy.rules.trial import Trial, assign_folds, interaction_basis
 from simstudy.survival.covariates import standardise
@@ -79,20 +80,20 @@ class QLearningRule(TreatmentRule):
 
     def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> LinearContrast:
         censoring = trial.design(censoring_basis, "censoring_basis")
-        outcomes = PseudoOutcomes(self.horizon_, self.scale, self.floor).fit(trial.y, None, censoring)
-        weights = outcomes.weights(trial.y, censoring)
-        self.flags_, self.diagnostics_ = outcomes.flags_, weights.diagnostics()
-        w = weights.values / weights.values.mean()
-        g = outcomes.outcome(trial.y)
-        g = g - np.average(g, weights=w) * self.baseline
+        weighted = inverse_weighted(trial, censoring, self.horizon_, self.scale, self.floor)
+        self.flags_ = weighted.flags
+        self.diagnostics_ = dict(weighted.diagnostics)
+        w = weighted.weights / weighted.diagnostics["weight_mean"]
+        g = weighted.outcome - weighted.mean * self.baseline
         design = interaction_basis(trial.standardised[0] if self.standardise else trial.X, trial.a)
-        seen = w > 0
 
         if self.ridge:
             Z, _, spread = standardise(design)
             folds = assign_folds(len(w), self.folds, self.random_state)
-            theta = self._tuned_ridge(np.column_stack([np.ones(len(w)), Z]), g, w, folds)[1:] / spread
+            slopes, self.penalty_ = tuned_ridge(Z, g, w, folds, positive_grid(self.penalties, "penalties"))
+            theta = slopes / spread
         else:
+            seen = w > 0
             root = np.sqrt(w[seen])
             rows = np.column_stack([root, design[seen] * root[:, None]])
             theta = lstsq(rows, g[seen] * root, cond=1e-12, lapack_driver="gelsy", check_finite=False)[0][1:]
@@ -102,42 +103,3 @@ class QLearningRule(TreatmentRule):
         if self.standardise:
             return LinearContrast(*trial.in_original_units(with_treatment[0], with_treatment[1:]))
         return LinearContrast(with_treatment[0], with_treatment[1:].tolist())
-
-    def _tuned_ridge(self, Z: np.ndarray, g: np.ndarray, w: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        grid = positive_grid(self.penalties, "penalties")
-        rows = np.column_stack([Z, g]) * np.sqrt(w)[:, None]
-        parts = [rows[(folds == fold) & (w > 0)] for fold in range(self.folds)]
-        moments = [part.T @ part for part in parts]
-        total, errors = np.sum(moments, axis=0), np.zeros(len(grid))
-        for fold, (part, moment) in enumerate(zip(parts, moments)):
-            theta = _ridge_path(total - moment, grid * np.count_nonzero(folds != fold))
-            errors += ((part[:, :-1] @ theta.T - part[:, -1:]) ** 2).sum(axis=0)
-        self.penalty_ = grid[errors.argmin()]
-        return _ridge_path(total, np.array([self.penalty_ * len(w)]))[0]
-
-
-def _ridge_path(moments: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """Ridge solutions, one a row, from the moments of (1, Z, g), with a free intercept.
-
-    The centred moments are made tridiagonal once, after which each penalty costs a single pass.
-    """
-    means = moments[0, 1:] / (moments[0, 0] or 1)  # a training fold may have no observed row
-    centred = moments[1:, 1:] - np.outer(means, moments[0, 1:])
-    # With g first, the reflections also turn Z'g into a multiple of the first axis.
-    factors, diagonal, beside, scales, _ = lapack.dsytrd(centred[::-1, ::-1], lower=1)
-    rotated = _tridiagonal_path(diagonal[1:], beside, penalties)
-    slopes = lapack.dormqr("L", "N", factors[1:, :-1], scales, rotated.T, len(penalties))[0][::-1].T
-    return np.column_stack([means[-1] - slopes @ means[:-1], slopes])
-
-
-@kernel
-def _tridiagonal_path(diagonal: np.ndarray, beside: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    """Solves (T + λ)x = beside[0]·e₁ for each λ, where T has this diagonal and beside[1:] next to it."""
-    x = np.empty((len(penalties), len(diagonal)))
-    for index, penalty in enumerate(penalties):
-        ratio = 0.0
-        for j in range(len(diagonal) - 1, -1, -1):  # eliminate upward, leaving x_j / x_{j−1}
-            below = beside[j + 1] * ratio if j + 1 < len(diagonal) else 0.0
-            ratio = x[index, j] = -beside[j] / (diagonal[j] + penalty + below)
-        x[index] = -np.cumprod(x[index])
-    return x

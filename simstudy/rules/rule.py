@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator
 from simstudy.errors import InputError, check_choice
 from simstudy.rules.trial import Trial
 from simstudy.rules.value import arm_scores
-from simstudy.survival.covariates import CovariateMixin, as_matrix
+from simstudy.sharing import shared
+from simstudy.survival.covariates import CovariateMixin, as_matrix, as_numbers
 from simstudy.survival.groups import code_treatment
 from simstudy.survival.horizon import finite_horizon
 from simstudy.survival.target import arms_of, refuse_events_at_zero, unpack
@@ -74,11 +75,12 @@ class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
             refuse_events_at_zero(time, event, "on the log scale")
         self.check_rows(len(time))
         X = self._learn_columns(X, len(time))
-        self.classes_, a = code_treatment(_treatment(y, treatment), len(time))
-        self.horizon_ = finite_horizon(self.horizon, time, event, a)
+        arms = _treatment(y, treatment)
+        propensity = None if propensity is None else as_numbers(propensity, "propensity")
+        classes, self.horizon_, trial = _prepared(X, y, arms, propensity, self.horizon, self.standardise)
+        self.classes_ = classes.copy()
         self.flags_: tuple[str, ...] = ()
         self.diagnostics_: dict[str, float] = {}
-        trial = Trial.sorted(X, time, event, a, propensity, orient=self.standardise)
         self.contrast_ = self._fit(trial, survival_basis, censoring_basis)
         return self
 
@@ -118,19 +120,29 @@ class TreatmentRule(CovariateMixin, BaseEstimator, ABC):
     def _fit(self, trial: Trial, survival_basis: Any, censoring_basis: Any) -> Contrast: ...
 
 
-def _treatment(y: np.ndarray, treatment: Any) -> Any:
+@shared
+def _prepared(
+    X: np.ndarray, y: np.ndarray, arms: np.ndarray, propensity: Any, horizon: float | None, orient: bool
+) -> tuple[np.ndarray, float, Trial]:
+    """The arms' labels, the horizon and the trial."""
+    time, event = unpack(y)
+    classes, a = code_treatment(arms, len(time))
+    return classes, finite_horizon(horizon, time, event, a), Trial.sorted(X, time, event, a, propensity, orient)
+
+
+def _treatment(y: np.ndarray, treatment: Any) -> np.ndarray:
     treatment = arms_of(y) if treatment is None else treatment
     if treatment is None:
         raise InputError(
             "A rule needs each row's arm. Pass treatment=, or for cross-validation put it in the outcome: "
             "y = survival_target(time, event, treatment)."
         )
-    return treatment
+    return np.asarray(treatment)
 
 
 def positive_grid(values: Any, name: str) -> np.ndarray:
     """One or more tuning values, ascending."""
-    grid = np.sort(np.atleast_1d(values))
-    if grid.dtype.kind not in "if" or not len(grid) or not (np.isfinite(grid) & (grid > 0)).all():
+    grid = np.array(values, ndmin=1)
+    if grid.dtype.kind not in "if" or grid.ndim > 1 or not len(grid) or not all(0 < x < np.inf for x in grid.tolist()):
         raise InputError(f"{name} must be one or more positive numbers, not {values!r}.")
-    return grid.astype(float)
+    return np.array(sorted(grid.tolist()), float)

@@ -114,7 +114,7 @@ def _update_and_pick(
     for k in range(len(r)):
         r[k] -= length * (K[i, k] - K[j, k]) + origin
         best = max(best, _key(r[k] - cannot_rise[k], k))
-    return best & _INDEX_BITS
+    return int(best & _INDEX_BITS)
 
 
 @step
@@ -127,7 +127,7 @@ def _pick_partner(
         gap = top - r[k] - cannot_fall[k]
         gain = gap * gap / (_ABOVE_ONE - K[i, k])
         best = max(best, _key(gain if gap >= tolerance else np.float32(0), k))
-    return best & _INDEX_BITS if best > _INDEX_BITS else -1
+    return int(best & _INDEX_BITS) if best > _INDEX_BITS else -1
 
 
 @step

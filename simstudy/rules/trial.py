@@ -18,7 +18,7 @@ Basis = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 def interaction_basis(X: np.ndarray, a: np.ndarray) -> np.ndarray:
     """(X, A, XA)."""
-    return np.hstack([X, a[:, None], X * a[:, None]])
+    return np.concatenate([X, a[:, None], X * a[:, None]], axis=1)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,12 @@ class Trial:
         orientation = _orientation(time, event, a) if orient else 1
         if orientation < 0 and propensity is not None:
             propensity = 1 - propensity
-        return _sorted(X, time, event, orientation * a, propensity, orientation)
+        a = orientation * a
+        order = canonical_order(time, event, X, a, *([] if propensity is None else [propensity]))
+        y = survival_target(time[order], event[order])
+        trial = Trial(X[order], y, a[order], None if propensity is None else propensity[order], order, orientation)
+        trial.X.flags.writeable = False  # a user's basis function is handed this
+        return trial
 
     @cached_property
     def standardised(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -77,17 +82,6 @@ def _orientation(time: np.ndarray, event: np.ndarray, a: np.ndarray) -> int:
     """The sign of the larger arm or, if they are equal, of that with more events or else longer times."""
     lean = a.sum() or a @ event or a @ np.searchsorted(np.sort(time), time)
     return -1 if lean < 0 else 1
-
-
-@shared
-def _sorted(
-    X: np.ndarray, time: np.ndarray, event: np.ndarray, a: np.ndarray, propensity: Any, orientation: int
-) -> Trial:
-    order = canonical_order(time, event, X, a, *([] if propensity is None else [propensity]))
-    y = survival_target(time[order], event[order])
-    trial = Trial(X[order], y, a[order], None if propensity is None else propensity[order], order, orientation)
-    trial.X.flags.writeable = False  # a user's basis function is handed this
-    return trial
 
 
 def canonical_order(time: np.ndarray, *tie_breakers: np.ndarray) -> np.ndarray:

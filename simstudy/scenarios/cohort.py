@@ -1,6 +1,6 @@
 """The subjects of a block of replicates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,29 +32,27 @@ class Cohort:
         return np.diff(np.searchsorted(np.flatnonzero(values), self.starts))
 
     def replicate(self, index: int) -> "Cohort":
-        start, stop = self.starts[index : index + 2]
-        return replace(
-            self._rows(slice(start, stop), np.array([0, stop - start])),
-            duration=None if self.duration is None else self.duration[index : index + 1],
-            short_of_events=None if self.short_of_events is None else self.short_of_events[index : index + 1],
-        )
+        start, stop = self.starts[index : index + 2].tolist()
+        return self._part(slice(start, stop), np.array([0, stop - start]), slice(index, index + 1))
 
     def keep(self, kept: np.ndarray) -> "Cohort":
         if kept.all():
             return self
         rows = np.flatnonzero(kept)
-        return self._rows(rows, np.searchsorted(rows, self.starts))
+        return self._part(rows, np.searchsorted(rows, self.starts), slice(None))
 
-    def _rows(self, rows: slice | np.ndarray, starts: np.ndarray) -> "Cohort":
-        return replace(
-            self,
-            starts=starts,
-            time=self.time[rows],
-            event=self.event[rows],
-            censored=self.censored[rows],
-            columns={name: column[rows] for name, column in self.columns.items()},
-            propensity=None if self.propensity is None else self.propensity[rows],
-            cause=None if self.cause is None else self.cause[rows],
+    def _part(self, rows: slice | np.ndarray, starts: np.ndarray, replicates: slice) -> "Cohort":
+        return Cohort(
+            starts,
+            self.time[rows],
+            self.event[rows],
+            self.censored[rows],
+            {name: column[rows] for name, column in self.columns.items()},
+            None if self.propensity is None else self.propensity[rows],
+            None if self.cause is None else self.cause[rows],
+            None if self.duration is None else self.duration[replicates],
+            None if self.short_of_events is None else self.short_of_events[replicates],
+            self.two_arms,
         )
 
     def frame(self) -> "pd.DataFrame":

@@ -34,7 +34,11 @@ class Covariates:
 
     def matrix(self, columns: Values, rows: int) -> np.ndarray:
         """The encoded columns side by side."""
-        return np.array(list(self.encode(columns).values()), float).reshape(-1 if self.names else 0, rows).T.copy()
+        encoded = self.encode(columns)
+        matrix = np.empty((rows, len(encoded)))
+        for j, column in enumerate(encoded.values()):
+            matrix[:, j] = column
+        return matrix
 
     def decode(self, X: np.ndarray) -> dict[str, np.ndarray]:
         """The named columns that `matrix` made X from."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from simstudy.compiled import kernel
 from simstudy.errors import InputError
 from simstudy.scenarios.cohort import Cohort
 from simstudy.scenarios.draws import EvenDraws, rows_of
@@ -38,7 +39,17 @@ class TestSet(NamedTuple):
 
     def value(self, arms: Any) -> float:
         """The value of the rule that gives the second arm where `arms` is positive."""
-        return float((self.minus.sum() + (self.plus - self.minus) @ (np.asarray(arms) > 0)) / len(self.X))
+        return _mean_of_chosen(self.minus, self.plus, np.asarray(arms) > 0)
+
+
+@kernel
+def _mean_of_chosen(first: np.ndarray, second: np.ndarray, takes_second: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        under_first = first[i]
+        under_second = second[i]
+        total += under_second if takes_second[i] else under_first
+    return total / len(first)
 
 
 class Truth:

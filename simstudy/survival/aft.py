@@ -41,7 +41,7 @@ class _AFT(SurvivalModel):
             return (np.log(times) - self._location(X)[:, None]) / self.scale_
 
     def _location(self, X: np.ndarray) -> np.ndarray:
-        return np.clip(self.intercept_ + row_products(X, self.coef_), -_LARGEST_LOG_TIME, _LARGEST_LOG_TIME)
+        return np.clip(self.intercept_ + row_products(X, self.coef_, None), -_LARGEST_LOG_TIME, _LARGEST_LOG_TIME)
 
 
 class WeibullAFT(_AFT):

@@ -115,7 +115,7 @@ def standardised_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndar
 
 
 @kernel
-def row_products(X: np.ndarray, coef: np.ndarray, centre: np.ndarray | None = None) -> np.ndarray:
+def row_products(X: np.ndarray, coef: np.ndarray, centre: np.ndarray | None) -> np.ndarray:
     """(X − centre) @ coef, equal for equal rows. BLAS rounds by position, which would break ties between risks."""
     products = np.empty(len(X))
     for i in range(len(X)):

@@ -54,7 +54,7 @@ class ForeignModel(SurvivalModel):
 
     def _fit(self, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
         if "UnivariateFitter" in self._lineage:
-            self.estimator.fit(time, event)
+            self.estimator.fit(time.copy(), event.copy())
         elif "CRCSplineFitter" in self._lineage:  # which must be told that its baseline has no covariates
             frame = self._frame(X)
             baseline = {f"gamma{knot}_": "1" for knot in range(self.estimator.n_baseline_knots)}

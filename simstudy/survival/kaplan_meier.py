@@ -24,7 +24,7 @@ class RiskTable(NamedTuple):
 
 
 def risk_table(time: np.ndarray, event: np.ndarray) -> RiskTable:
-    order = np.argsort(time)
+    order = time.argsort()
     return RiskTable(*_count(time, event, order), order)  # type: ignore[call-arg]
 
 

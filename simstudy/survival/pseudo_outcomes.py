@@ -179,13 +179,18 @@ class PseudoOutcomes(BaseEstimator):
         return self._g(np.where(observed, time, self.horizon_)) * observed
 
     def _truncated(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        time, event = unpack(y, needs_events=False)
-        if self.scale == "log":
-            refuse_events_at_zero(time, event, "on the log scale")
-        return truncate(time, event, self.horizon_)
+        return _truncated(y, self.horizon_, self.scale)
 
     def _g(self, time: np.ndarray) -> np.ndarray:
         return np.log(time) if self.scale == "log" else time
+
+
+@shared
+def _truncated(y: np.ndarray, horizon: float, scale: str) -> tuple[np.ndarray, np.ndarray]:
+    time, event = unpack(y, needs_events=False)
+    if scale == "log":
+        refuse_events_at_zero(time, event, "on the log scale")
+    return truncate(time, event, horizon)
 
 
 def doubly_robust_outcome(

@@ -1,6 +1,5 @@
 """Right-censored outcomes: building, checking and truncating them."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from simstudy.compiled import kernel, step
 from simstudy.errors import InputError
+from simstudy.sharing import shared
 from simstudy.survival.covariates import as_numbers
 
 ROUNDING = 1e-9  # times that differ by less than this share of their size are tied
@@ -43,21 +43,25 @@ def survival_target(time: ArrayLike, event: ArrayLike, treatment: ArrayLike | No
 
 
 def unpack(y: np.ndarray, needs_events: bool = True) -> tuple[np.ndarray, np.ndarray]:
-    """The checked times and event indicators of a target. Times that differ only by rounding error are tied."""
-    event_field, time_field = _fields(getattr(getattr(y, "dtype", None), "names", None) or ())
-    time, event, events = _checked(y[time_field], y[event_field])
+    """The checked times and event indicators of a target. Times that differ only by rounding error are tied.
+
+    The arrays may be shared, so they must not be changed.
+    """
+    time, event, events = _unpacked(y)
     if needs_events and not events:
         raise InputError("There are no events: every row is censored.")
-    return tie_close_times(time), event
+    return time, event
 
 
-@lru_cache(16)
-def _fields(names: tuple[str, ...]) -> list[str]:
-    """The names of a target's event and time."""
+@shared
+def _unpacked(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    names: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
     fields = [name for name in names if name != "treatment"]
     if len(fields) != 2:
         raise InputError("y must be a survival target: build it with simstudy.survival_target(time, event).")
-    return fields[::-1] if fields[0] == "time" else fields
+    event_field, time_field = fields[::-1] if fields[0] == "time" else fields
+    time, event, events = _checked(y[time_field], y[event_field])
+    return tie_close_times(time), event, events
 
 
 def arms_of(y: np.ndarray) -> np.ndarray | None:
@@ -141,7 +145,7 @@ def within(time: np.ndarray, horizon: float) -> np.ndarray:
 
 def refuse_events_at_zero(time: np.ndarray, event: np.ndarray, where: str, places: Any = None) -> None:
     """`places` is a pandas index that names the rows, if they are not simply numbered from 0."""
-    at_zero = () if np.count_nonzero(time) == len(time) else np.flatnonzero(event & (time == 0))
+    (at_zero,) = (event & (time == 0)).nonzero()
     if len(at_zero):
         place = f"row {at_zero[0]}" if places is None else f"{places.name or 'row'} {places[at_zero[0]]}"
         raise InputError(
