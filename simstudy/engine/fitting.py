@@ -13,7 +13,7 @@ from simstudy.methods.method import BlockMethod, Method, SampleMethod
 from simstudy.methods.replicate import Replicate
 from simstudy.methods.sample import Sample
 from simstudy.scenarios.scenario import Scenario
-from simstudy.scenarios.streams import stream
+from simstudy.scenarios.streams import streams
 from simstudy.sharing import sharing
 
 SHORT_OF_EVENTS = "the trial never reached its number of events"
@@ -29,7 +29,7 @@ class Block:
         if population:
             self.cohort = scenario.truth.population(n)
         else:
-            self.cohort = scenario.draw(n, [stream(*self._names, replicate) for replicate in replicates])
+            self.cohort = scenario.draw(n, streams([(*self._names, replicate) for replicate in replicates]))
 
     def replicate(self, index: int) -> Replicate:
         return Replicate(self._scenario, self.cohort.replicate(index), *self._names, self.replicates[index])
@@ -62,9 +62,9 @@ class Block:
     def _facts(self) -> dict[str, np.ndarray]:
         cohort = self.cohort
         rows = np.maximum(np.diff(cohort.starts), 1)
-        facts = {"censored": cohort.totals(cohort.censored) / rows, "events": 1.0 * cohort.totals(cohort.event)}
+        facts = {"censored": cohort.totals(cohort.censored) / rows, "events": cohort.totals(cohort.event)}
         # Something to know the sample by, when it is drawn again.
-        facts["follow_up"] = np.add.reduceat(np.append(cohort.time, 0), cohort.starts)[:-1] / rows
+        facts["follow_up"] = cohort.totals(cohort.time) / rows
         return facts if cohort.duration is None else facts | {"duration": cohort.duration}
 
     def _from_attempts(self, method: Method, attempts: list[Attempt]) -> Fits:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.compiled import kernel
+from simstudy.compiled import kernel, step
+from simstudy.loops import total
 
 # A row is sorted as one number: its time, whose last three bits give way to these.
 _SECOND_ARM, _EVENT, _COMPETING = 1, 2, 4
@@ -36,7 +37,9 @@ def event_table(
         keys |= _COMPETING * competing
     for start, stop in pairwise(starts.tolist()):
         keys[start:stop].sort()
-    return EventTable(*_count(keys, starts))
+    entry_starts, columns, *by_group = _count(keys, starts)
+    columns = columns[:, : entry_starts[-1]]
+    return EventTable(entry_starts, columns[0], columns[2:4], columns[4:6], columns[6:], columns[1], *by_group)
 
 
 @kernel
@@ -49,56 +52,58 @@ def _pack(time_bits: np.ndarray, event: np.ndarray, second: np.ndarray) -> np.nd
 
 @kernel
 def _count(keys: np.ndarray, row_starts: np.ndarray) -> tuple:
+    """The times, the pooled curve, and in two rows each the numbers at risk, of events and of competing events."""
     groups = len(row_starts) - 1
-    sorted_times = (keys & _TIME_BITS).view(np.float64)
     starts = np.zeros(groups + 1, np.int64)
-    times = np.empty(len(keys))
-    pooled = np.empty(len(keys))
-    at_risk = np.empty((2, len(keys)))
-    events = np.empty((2, len(keys)))
-    competing = np.empty((2, len(keys)))
-    subjects = np.zeros((groups, 2))
-    total_events = np.zeros((groups, 2))
+    columns = np.empty((8, len(keys)))
+    subjects = np.empty((groups, 2))
+    total_events = np.empty((groups, 2))
     last_time = np.zeros((groups, 2))
-    k = 0
+    k = np.uint64(0)
     for g in range(groups):
-        row, end = row_starts[g], row_starts[g + 1]
-        left = end - row
-        left_second = np.sum(keys[row:end] & _SECOND_ARM)
-        subjects[g] = left - left_second, left_second
+        own = keys[row_starts[g] : row_starts[g + 1]]
+        left_second = 0
+        for row in range(len(own)):
+            left_second += own[row] & _SECOND_ARM
+        subjects[g, 0] = len(own) - left_second
+        subjects[g, 1] = left_second
         survival = 1.0
-        while row < end:
-            times[k] = sorted_times[row]
-            pooled[k] = survival
-            at_risk[0, k], at_risk[1, k] = left - left_second, left_second
-            before = left
+        time = 0.0
+        at_risk = len(own)
+        at_risk_second = left_second
+        failed = failed_second = other = other_second = 0
+        for row in range(len(own)):
+            time = _time_of(own[row]) if at_risk == len(own) - row else time
+            second = own[row] & _SECOND_ARM
+            is_event = (own[row] & _EVENT) > 0
+            is_other = (own[row] & _COMPETING) > 0
+            failed += is_event
+            failed_second += is_event & second
+            other += is_other
+            other_second += is_other & second
+            left_second -= second
+            last_time[g, second] = time
+            if row + 1 < len(own) and _time_of(own[row + 1]) - time <= _ROUNDING * time:
+                continue
+            columns[0, k] = time
+            columns[1, k] = survival
+            columns[2, k] = at_risk - at_risk_second
+            columns[3, k] = at_risk_second
+            columns[4, k] = failed - failed_second
+            columns[5, k] = failed_second
+            columns[6, k] = other - other_second
+            columns[7, k] = other_second
+            k += np.uint64(failed + other > 0)
+            survival *= 1 - failed / at_risk
+            at_risk = len(own) - row - 1
+            at_risk_second = left_second
             failed = failed_second = other = other_second = 0
-            while row < end and sorted_times[row] - times[k] <= _ROUNDING * times[k]:
-                second = keys[row] & _SECOND_ARM
-                is_event = (keys[row] & _EVENT) > 0
-                is_other = (keys[row] & _COMPETING) > 0
-                failed += is_event
-                failed_second += is_event * second
-                other += is_other
-                other_second += is_other * second
-                left -= 1
-                left_second -= second
-                last_time[g, second] = times[k]
-                row += 1
-            events[0, k], events[1, k] = failed - failed_second, failed_second
-            competing[0, k], competing[1, k] = other - other_second, other_second
-            survival *= 1 - failed / before
-            k += failed + other > 0
         starts[g + 1] = k
-        total_events[g] = events[0, starts[g] : k].sum(), events[1, starts[g] : k].sum()
-    return (
-        starts,
-        times[:k],
-        at_risk[:, :k],
-        events[:, :k],
-        competing[:, :k],
-        pooled[:k],
-        subjects,
-        total_events,
-        last_time,
-    )
+        for arm in range(2):
+            total_events[g, arm] = total(columns[4 + arm, starts[g] : starts[g + 1]])
+    return starts, columns, subjects, total_events, last_time
+
+
+@step
+def _time_of(key: int) -> float:
+    return np.int64(key & _TIME_BITS).view(np.float64)

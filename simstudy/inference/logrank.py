@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simstudy.compiled import kernel
+from simstudy.compiled import kernel, step
 from simstudy.errors import InputError, check_choice
 from simstudy.inference.event_table import EventTable, event_table
 from simstudy.inference.findings import ALTERNATIVES, Findings, event_flags, p_value
 from simstudy.inference.maximum import largest_exceeds
+from simstudy.loops import dot
 
 MAX_WEIGHTS = 6
 
@@ -66,11 +67,11 @@ def modest(table: EventTable, t_star: float) -> np.ndarray:
 
 @kernel
 def _modest(starts: np.ndarray, times: np.ndarray, survival_before: np.ndarray, t_star: float) -> np.ndarray:
-    weights = 1 / survival_before
+    weights = np.empty(len(times))
     for g in range(len(starts) - 1):
-        for k in range(starts[g] + 1, starts[g + 1]):
-            if times[k - 1] > t_star:
-                weights[k] = weights[k - 1]
+        for k in range(starts[g], starts[g + 1]):
+            is_capped = k > starts[g] and times[k - 1] > t_star
+            weights[k] = weights[k - 1] if is_capped else 1 / survival_before[k]
     return weights
 
 
@@ -87,7 +88,7 @@ def weighted_test(trials: Trials, weights: Sequence[np.ndarray], alternative: st
     """The test of one weight or, with several, MaxCombo: the most extreme z, referred to their joint normal law."""
     check_choice("alternative", alternative, ALTERNATIVES)
     table = trials.table
-    sums = _sums(table.starts, table.at_risk, table.events, np.array(weights))
+    sums = _sums(table.starts, tuple(table.at_risk), tuple(table.events), np.array(weights))
     scores, covariance = map(trials.total, sums)
     errors = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
     usable = (errors > 0).all(axis=1)
@@ -116,23 +117,35 @@ def weighted_test(trials: Trials, weights: Sequence[np.ndarray], alternative: st
 
 
 @kernel
-def _sums(starts: np.ndarray, at_risk: np.ndarray, events: np.ndarray, weights: np.ndarray) -> tuple:
+def _sums(starts: np.ndarray, at_risk: tuple, events: tuple, weights: np.ndarray) -> tuple:
     """For each group, Σ w_j u for each weight, and Σ w_j w_l v for each pair of weights."""
-    n = at_risk[0] + at_risk[1]
-    d = events[0] + events[1]
-    share = at_risk[1] / n
-    u = d * share - events[1]
-    v = d * share * (1 - share) * (n - d) / np.maximum(n - 1, 1)
     groups = len(starts) - 1
-    scores = np.zeros((groups, len(weights)))
+    scores = np.empty((groups, len(weights)))
     covariance = np.zeros((groups, len(weights), len(weights)))
     for g in range(groups):
+        times = slice(starts[g], starts[g + 1])
+        u, v = _terms(at_risk[0][times], at_risk[1][times], events[0][times], events[1][times])
         for j in range(len(weights)):
-            for k in range(starts[g], starts[g + 1]):
-                scores[g, j] += weights[j, k] * u[k]
+            weight = weights[j][times]
+            scores[g, j] = dot(weight, u)
             for other in range(j + 1):
+                other_weight = weights[other][times]
                 total = 0.0
-                for k in range(starts[g], starts[g + 1]):
-                    total += weights[j, k] * weights[other, k] * v[k]
+                for k in range(len(v)):
+                    total += weight[k] * other_weight[k] * v[k]
                 covariance[g, j, other] = covariance[g, other, j] = total
     return scores, covariance
+
+
+@step
+def _terms(n_0: np.ndarray, n_1: np.ndarray, d_0: np.ndarray, d_1: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """u and v."""
+    u = np.empty(len(n_0))
+    v = np.empty(len(n_0))
+    for k in range(len(u)):
+        n = n_0[k] + n_1[k]
+        d = d_0[k] + d_1[k]
+        share = n_1[k] / n
+        u[k] = d * share - d_1[k]
+        v[k] = d * share * (1 - share) * (n - d) / max(n - 1, 1.0)
+    return u, v

@@ -7,7 +7,7 @@ from typing import Any
 from simstudy.digests import seed_from
 from simstudy.scenarios.cohort import Cohort
 from simstudy.scenarios.scenario import Scenario
-from simstudy.scenarios.streams import stream
+from simstudy.scenarios.streams import streams
 
 FEWEST_FRESH_ROWS = 2_000
 
@@ -36,4 +36,5 @@ class Replicate:
 
     @cached_property
     def fresh(self) -> Cohort:
-        return self.scenario.draw_fresh(max(self.n, FEWEST_FRESH_ROWS), stream(*self._names, "fresh"))
+        (generator,) = streams([(*self._names, "fresh")])
+        return self.scenario.draw_fresh(max(self.n, FEWEST_FRESH_ROWS), generator)

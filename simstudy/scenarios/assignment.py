@@ -1,5 +1,6 @@
 """The second stage: which arm each subject gets."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ class Assignment:
         self.count = len(self.labels) if self.labels else 2
         self._per_cluster = per_cluster("The treatment", config, population.cluster_size)
         self._block = config.get("block")
+        self.block_counts = cache(self._block_counts)
 
         self._probability = Expression(config.get("probability", 0.5))
         self._probability.checked([*parameters, *population.names], population.levels)
@@ -76,7 +78,7 @@ class Assignment:
             uniforms = uniforms[:, self._population.cluster_starts(draws.n)]
         return (uniforms.ravel() < np.cumsum(shares[:0:-1], axis=0)).sum(axis=0)
 
-    def block_counts(self, n: int) -> np.ndarray:
+    def _block_counts(self, n: int) -> np.ndarray:
         """How many of each arm a permuted block holds."""
         size = whole_number("A block's size", self._block, {"n": n, **self._parameters})
         counts = size * self.shares({}, 1)[:, 0]
@@ -86,7 +88,7 @@ class Assignment:
 
     def columns(self, arm: np.ndarray) -> dict[str, np.ndarray]:
         """What a law can name: `a` and `treated`, which set the control against all others, and any `arm`."""
-        treated = 1.0 * (arm > 0)
+        treated = (arm > 0).astype(float)
         named = {"arm": np.array(self.labels)[arm]} if self.labels else {}
         return {"a": 2 * treated - 1, "treated": treated, **named}
 
@@ -94,21 +96,20 @@ class Assignment:
 @kernel
 def _permuted_blocks(uniforms: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Each subject takes one of the places left in the current block, all being equally likely."""
-    arms = np.empty(uniforms.shape, np.int64)
-    left = counts.copy()
+    replicates, n = uniforms.shape
+    arms = np.zeros((replicates, n), np.int64)
     size = counts.sum()
-    for replicate in range(len(uniforms)):
-        places = 0
-        for i in range(uniforms.shape[1]):
-            if places == 0:
-                left[:] = counts
-                places = size
-            place = int(uniforms[replicate, i] * places)
-            arm = passed = 0
-            for k in range(len(left) - 1):
-                passed += left[k]
-                arm += place >= passed
-            arms[replicate, i] = arm
-            left[arm] -= 1
-            places -= 1
+    # Places are numbered through the arms in turn. An arm is the number of boundaries that its place has passed.
+    first_boundary = 0
+    for k in range(len(counts) - 1):
+        first_boundary += counts[k]
+        for replicate in range(replicates):
+            for start in range(0, n, size):
+                lots = uniforms[replicate, start : start + size]
+                own_arms = arms[replicate, start : start + size]
+                boundary = first_boundary
+                for i in range(len(lots)):
+                    has_passed = int(lots[i] * (size - i)) >= boundary
+                    own_arms[i] += has_passed
+                    boundary -= 1 - has_passed
     return arms

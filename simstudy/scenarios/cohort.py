@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from simstudy.compiled import kernel
+from simstudy.loops import total
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -28,8 +31,8 @@ class Cohort:
         return len(self.starts) - 1
 
     def totals(self, values: np.ndarray) -> np.ndarray:
-        """The number of rows in each replicate at which `values` is true."""
-        return np.diff(np.searchsorted(np.flatnonzero(values), self.starts))
+        """The sum over each replicate's rows."""
+        return _totals(values, self.starts)
 
     def replicate(self, index: int) -> "Cohort":
         start, stop = self.starts[index : index + 2].tolist()
@@ -65,3 +68,11 @@ class Cohort:
             arm["a"] = columns.pop("a").astype(int)
         cause = {} if self.cause is None else {"cause": self.cause}
         return pd.DataFrame({"time": self.time, "event": self.event, **cause, **arm, **columns}, copy=True)
+
+
+@kernel
+def _totals(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    totals = np.empty(len(starts) - 1)
+    for replicate in range(len(totals)):
+        totals[replicate] = total(values[starts[replicate] : starts[replicate + 1]])
+    return totals

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simstudy.compiled import kernel
 from simstudy.errors import InputError, check_keys
 from simstudy.scenarios.cohort import Cohort
 from simstudy.scenarios.expressions import Expression, Values, number
@@ -53,27 +54,56 @@ class Analysis:
 
     def cut(self, cohort: Cohort, entry: np.ndarray, events: int | None) -> Cohort:
         """The data as they stand at the analysis. Those who have not yet entered are left out."""
-        calendar = (entry + cohort.time).reshape(len(cohort), -1)
+        by_replicate = (len(cohort), -1)
+        time = cohort.time.reshape(by_replicate)
+        entry = entry.reshape(by_replicate)
         date = np.full(len(cohort), self.time)
-        if events is not None and events <= calendar.shape[1]:
-            event_dates = np.where(cohort.event.reshape(calendar.shape), calendar, np.inf)
+        if events is not None and events <= time.shape[1]:
+            event_dates = _event_dates(entry, time, cohort.event.reshape(by_replicate))
             event_dates.partition(events - 1, axis=1)
             date = np.minimum(date, event_dates[:, events - 1])
         # A trial that never reaches its events goes on until nothing more can happen.
         short = np.isinf(date)
         if short.any():
-            last = np.where(np.isfinite(calendar), calendar, entry.reshape(calendar.shape))[short].max(axis=1)
+            ends = entry[short] + time[short]
+            last = np.where(np.isfinite(ends), ends, entry[short]).max(axis=1)
             date[short] = np.nextafter(last, np.inf)
 
-        ongoing = (calendar > date[:, None]).ravel()
-        available = (date[:, None] - entry.reshape(calendar.shape)).ravel()
+        time, ongoing, entered = (part.ravel() for part in _followed_until(date, entry, time))
         cut = replace(
             cohort,
-            time=np.where(ongoing, available, cohort.time),
+            time=time,
             event=cohort.event & ~ongoing,
             censored=cohort.censored | ongoing,
             cause=None if cohort.cause is None else cohort.cause * ~ongoing,
             duration=date,
             short_of_events=short,
         )
-        return cut.keep(available > 0)
+        return cut.keep(entered)
+
+
+@kernel
+def _event_dates(entry: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:
+    dates = np.empty(time.shape)
+    for replicate in range(len(time)):
+        for i in range(time.shape[1]):
+            end = entry[replicate, i] + time[replicate, i]
+            dates[replicate, i] = end if event[replicate, i] else np.inf
+    return dates
+
+
+@kernel
+def _followed_until(dates: np.ndarray, entry: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each subject's time at their replicate's date, whether they are still followed, and whether they have entered."""
+    followed = np.empty(time.shape)
+    ongoing = np.empty(time.shape, np.bool_)
+    entered = np.empty(time.shape, np.bool_)
+    for replicate, date in enumerate(dates):
+        for i in range(time.shape[1]):
+            start = entry[replicate, i]
+            whole = time[replicate, i]
+            is_ongoing = start + whole > date
+            followed[replicate, i] = date - start if is_ongoing else whole
+            ongoing[replicate, i] = is_ongoing
+            entered[replicate, i] = start < date
+    return followed, ongoing, entered

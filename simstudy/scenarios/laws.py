@@ -40,10 +40,11 @@ class TimeLaw(ABC):
     def invert(self, hazard: np.ndarray) -> np.ndarray:
         """The time at which H reaches `hazard`, or infinity if it never does. Override with a closed form."""
         # Bisect ln t down to 4e-6, and then interpolate.
-        low, width = np.full(hazard.shape, -64.0), 128.0
+        low = np.full(hazard.shape, -64.0)
+        width = 128.0
         for _ in range(25):
             width /= 2
-            low += width * (self.cumulative_hazard(np.exp(low + width)) < hazard)
+            low = low + width * (self.cumulative_hazard(np.exp(low + width)) < hazard)
         below, above = (self.cumulative_hazard(np.exp(end)) for end in (low, low + width))
         share = np.nan_to_num((hazard - below) / (above - below)).clip(0, 1)
         return np.where(low + width < 64, np.exp(low + share * width), np.inf)

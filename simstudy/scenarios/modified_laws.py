@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from simstudy.compiled import kernel
+from simstudy.exponential import exp
 from simstudy.scenarios.laws import Parameter, TimeLaw
 
-_LARGEST_LOG_RATIO = 300
+_LARGEST_LOG_RATIO = 300.0
 _LATEST = 1e30
 # A smooth effect is integrated between these values of the baseline's cumulative hazard.
 _PANEL_EDGES = np.exp(np.r_[-28:-8:2.0, -8:4:0.4, 4:15:1.0])
@@ -80,13 +82,14 @@ class TimeVarying(TimeLaw):
             marks += [*_PANEL_EDGES, *(baseline.cumulative_hazard(np.atleast_1d(k)) for k in baseline.kinks())]
         edges = np.sort(np.broadcast_arrays(*map(np.atleast_1d, marks)), axis=0).clip(max=_LATEST)
         # The last panel goes on for ever, at the hazard ratio that it starts with.
-        edges = np.vstack([edges, 2 * edges[-1] + 1e-9])
+        edges = np.ascontiguousarray(np.vstack([edges, 2 * edges[-1] + 1e-9]))
         self._starts = edges[:-1]
         self._ends = edges[1:]
-        self._ratios = np.array(np.broadcast_arrays(*map(self._mean_ratio, self._starts, self._ends)))
-        self._hazards = np.zeros(self._ratios.shape)  # at each panel's start
+        self._ratios = self._mean_ratio(self._starts, self._ends)
+        self._hazards = np.empty(self._ratios.shape)  # at each panel's start
+        self._hazards[0] = 0
         for panel, width in enumerate(np.diff(self._starts, axis=0)):
-            self._hazards[panel + 1] = self._hazards[panel] + width * self._ratios[panel]
+            np.add(self._hazards[panel], width * self._ratios[panel], out=self._hazards[panel + 1])
 
     def cumulative_hazard(self, t: np.ndarray) -> np.ndarray:
         x = self.baseline.cumulative_hazard(t)
@@ -107,22 +110,47 @@ class TimeVarying(TimeLaw):
 
     def _mean_ratio(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """The mean hazard ratio while the baseline's cumulative hazard goes from start to end."""
-        points = ((start + end + node * (end - start)) / 2 for node in self._nodes)
-        return reduce(np.add, (weight / 2 * self._ratio(x) for weight, x in zip(self._weights, points)))
+        middle = (start + end) / 2
+        reach = (end - start) / 2
+        parts = (self._ratio(middle + node * reach, weight / 2) for node, weight in zip(self._nodes, self._weights))
+        return reduce(np.add, parts)
 
-    def _ratio(self, x: np.ndarray) -> np.ndarray:
-        time = np.clip(self.baseline.invert(x), 1 / _LATEST, _LATEST)
-        return np.exp(np.clip(self._log_ratio(time), -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))
+    def _ratio(self, x: np.ndarray, factor: float = 1.0) -> np.ndarray:
+        time = self.baseline.invert(x).clip(1 / _LATEST, _LATEST)
+        log_ratio = np.asarray(self._log_ratio(time), float)
+        return _exponentials(log_ratio.ravel(), factor).reshape(log_ratio.shape)
 
 
-def _in_panel(values: np.ndarray, starts: np.ndarray, *tables: np.ndarray) -> list[np.ndarray]:
+@kernel
+def _exponentials(log_ratios: np.ndarray, factor: float) -> np.ndarray:
+    ratios = np.empty(len(log_ratios))
+    for i in range(len(ratios)):
+        ratios[i] = factor * exp(min(max(log_ratios[i], -_LARGEST_LOG_RATIO), _LARGEST_LOG_RATIO))
+    return ratios
+
+
+def _in_panel(values: np.ndarray, starts: np.ndarray, *tables: np.ndarray) -> np.ndarray:
     """Each table's entry for the panel that holds each value.
 
     A table has a row for each panel, and a column for each subject or one for them all.
     """
     subjects = max(table.shape[1] for table in tables)
-    panel = np.zeros(np.broadcast_shapes(values.shape, (subjects,)), np.intp)
-    for start in starts[1:]:
-        panel += values >= start
-    own = panel * subjects + np.arange(subjects)
-    return [table.take(own if table.shape[1] > 1 else panel) for table in tables]
+    shape = np.broadcast_shapes(values.shape, (subjects,))
+    by_subject = np.array(np.broadcast_to(values, shape), float, order="C").reshape(-1, shape[-1])
+    return _look_up(by_subject, starts, tables).reshape(len(tables), *shape)
+
+
+@kernel
+def _look_up(values: np.ndarray, starts: np.ndarray, tables: tuple[np.ndarray, ...]) -> np.ndarray:
+    entries = np.empty((len(tables), *values.shape))
+    panel = np.empty(values.shape[1], np.uint64)
+    for row in range(len(values)):
+        for i in range(len(panel)):
+            panel[i] = 0
+        for later in range(1, len(starts)):
+            for i in range(len(panel)):
+                panel[i] += values[row, i] >= starts[later, i if starts.shape[1] > 1 else 0]
+        for t, table in enumerate(tables):
+            for i in range(len(panel)):
+                entries[t, row, i] = table[panel[i], i if table.shape[1] > 1 else 0]
+    return entries
