@@ -88,7 +88,9 @@ def run_study(study: StudySource, overrides: dict[str, Any]) -> Report:
     with ProgressBar() as progress, open_backend(request.study) as backend:
         plan = make_plan(request)
         backend.admit(plan.members)
-        job = Run(plan)
+        if backend.is_elsewhere:
+            outputs.load_plotting()  # while the worker loads its own libraries
+        job = Run(plan, backend)
         outputs.check_destination(job.folder, outputs.TABLE_FILES + outputs.PAGE_FILES)
         with locked(job.folder, progress.say):
             job.execute(backend, progress)

@@ -4,7 +4,8 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _HARMLESS = re.compile(r"[-+]+|[-+][\d.,]+([eE][-+]?\d+)?( \([-\d., ]+\))?")  # a sign, or a number with its error
 _CHECKSUM = "checksum"
+_WRITERS = 4
 _BYTES_EXAMINED = 50_000_000
 
 
@@ -32,6 +34,16 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def side_by_side(writes: Iterable[Callable[[], Any]]) -> None:
+    """Most of a small file's time goes on waiting for the disk, which can confirm several at once."""
+    pool = ThreadPoolExecutor(_WRITERS)
+    try:
+        for future in [pool.submit(write) for write in writes]:
+            future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def check_replaceable(path: Path, is_own: Callable[[bytes], bool]) -> None:

@@ -6,6 +6,8 @@ import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
 from simstudy.errors import InputError, RunError, check_choice
@@ -34,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         check_choice("command", words[0], commands)
         arguments = commands[words[0]].parse_intermixed_args(words[1:])
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        pkgutil.resolve_name(arguments.handler)(arguments)
+        with _head_start(words[0], arguments):
+            pkgutil.resolve_name(arguments.handler)(arguments)
     except InputError as error:
         return _fail(str(error), 2)
     except RunError as error:
@@ -46,6 +49,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail(f"Interrupted.{resumable}", 130)
     return 0
+
+
+def _head_start(command: str, arguments: argparse.Namespace) -> AbstractContextManager[None]:
+    """A study in a file of the user's often has code of its own, and that runs in a worker."""
+    if command != "run" or not Path(arguments.study).is_file() or "n_jobs=1" in arguments.overrides:
+        return nullcontext()
+    from simstudy.engine.workers import spare_worker
+
+    return spare_worker()
 
 
 def _fail(message: str, status: int) -> int:
@@ -97,7 +109,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     replay.add_argument("--save", metavar="FILE", help="write its data as CSV")
     replay.add_argument("--debug", action="store_true", help="let a method's exception through, with its traceback")
 
-    accuracy = add("accuracy", "own_data", "compare survival models, or score predictions, on your own data")
+    accuracy = add("accuracy", "accuracy", "compare survival models, or score predictions, on your own data")
     _add_data_options(accuracy)
     accuracy.add_argument("--models", default="", help="of cox, weibull, lognormal and threshold (default: all)")
     accuracy.add_argument("--predicted", metavar="COL", help="score this column of predicted times")
@@ -111,7 +123,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     )
     accuracy.add_argument("--bootstrap", type=int, default=200, metavar="B", help="resamples (default: 200)")
     accuracy.add_argument("--plot", metavar="FILE", help="the Cox-Snell plot (default: DATA-cox-snell.png)")
-    rule = add("rule", "own_data", "learn and evaluate a treatment rule on your own data")
+    rule = add("rule", "rules", "learn and evaluate a treatment rule on your own data")
     _add_data_options(rule)
     rule.add_argument("--treatment", metavar="COL", required=True, help="the arm, with two labels")
     rule.add_argument(
@@ -126,7 +138,7 @@ def _parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
         "--exploratory", action="store_true", help="print the learnt rule even if it is not shown to help"
     )
 
-    recommend = add("recommend", "own_data", "apply a saved rule to new patients")
+    recommend = add("recommend", "rules", "apply a saved rule to new patients")
     recommend.add_argument("rule", metavar="RULE", help="the JSON file from `simstudy rule --save`")
     _add_file_options(recommend)
     recommend.add_argument("--output", metavar="FILE", help="default: DATA-recommendations.csv")

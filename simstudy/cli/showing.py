@@ -65,7 +65,7 @@ def _show_cells(run: Run) -> None:
     cells = run.plan.cells
     rows = []
     for cell in cells:
-        facts = run.data_records[cell.data.key]["facts"]
+        facts = run.data_record(cell.data)["facts"]
         labels = ["–" if value is None else value for value in cell.labels.values()]
         rows.append([*labels, ", ".join(f"{name} {value:.4g}" for name, value in facts.items())])
     show_rows("Cells", [*cells[0].labels, "in the population"], rows)

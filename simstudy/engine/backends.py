@@ -1,21 +1,20 @@
 """Where tasks run: in this process and its workers, or on a Dask cluster."""
 
-import os
 import pickle
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
-from importlib import import_module
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any, Protocol
 
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool
+
 from simstudy.config.specs import MemberSpec
 from simstudy.config.study import Study
+from simstudy.engine.workers import Worker, dismiss_spare
 from simstudy.errors import InputError
-from simstudy.startup import collect_garbage_seldom
 
 WORTH_WORKERS_SECONDS = 5.0  # of work that is left; a worker needs a second or two to start
 _TASKS_A_WORKER = 2
@@ -42,6 +41,8 @@ class Backend(Protocol):
 @contextmanager
 def open_backend(study: Study) -> Iterator[Backend]:
     backend = Cluster(study.address) if study.address else Local(study.n_jobs, study.timeout is not None)
+    if study.address or (study.n_jobs == 1 and study.timeout is None):
+        dismiss_spare()
     try:
         yield backend
     finally:
@@ -49,20 +50,17 @@ def open_backend(study: Study) -> Iterator[Backend]:
 
 
 class Local:
-    """Unless `jobs` is given, workers start only when enough work is left, and this process works meanwhile.
+    """Up to `jobs` workers start only when enough work is left, and this process works meanwhile.
 
     Users' code is kept out of this process if there are several cores, so that a crash ends only its fit.
     """
 
     def __init__(self, jobs: int | None, has_timeout: bool) -> None:
-        from joblib import cpu_count
-        from joblib.externals.loky import BrokenProcessPool
-
         self.deaths: tuple[type[BaseException], ...] = (BrokenProcessPool,)
         self._is_asked = jobs is not None or has_timeout
         self._jobs = jobs or cpu_count()
-        self._works_here = not has_timeout and jobs in (None, 1)
-        self._workers: list[_Worker] = []
+        self._works_here = not has_timeout
+        self._workers: list[Worker] = []
         self._modules: set[str] = set()
 
     @property
@@ -82,16 +80,15 @@ class Local:
             return
         if any(member.code.is_users for member in members):
             self._works_here = False
-            self.capacity(0)  # starts a worker, which loads its libraries while the plan is checked
+        self.capacity(0)  # starts any worker that is needed
 
     def capacity(self, seconds_left: float) -> int:
         if not self._works_here or self._jobs > 1:
-            is_worth_it = self._is_asked or seconds_left > WORTH_WORKERS_SECONDS
-            wanted = self._jobs if is_worth_it else int(not self._works_here)
-            self._workers += [_Worker(self._modules) for _ in range(len(self._workers), wanted)]
+            wanted = self._jobs if seconds_left > WORTH_WORKERS_SECONDS else int(not self._works_here)
+            self._workers += [Worker.with_modules(self._modules) for _ in range(len(self._workers), wanted)]
         return max(_TASKS_A_WORKER * len(self._ready()), 1)
 
-    def _ready(self) -> list["_Worker"]:
+    def _ready(self) -> list[Worker]:
         return [worker for worker in self._workers if worker.started.done()]
 
     def submit(self, function: Callable[..., Any], argument: Any) -> Future:
@@ -105,55 +102,12 @@ class Local:
             return worker.submit(function, argument)
         except self.deaths:
             worker.close()
-            self._workers[self._workers.index(worker)] = _Worker(self._modules)
+            self._workers[self._workers.index(worker)] = Worker.with_modules(self._modules)
             return self.submit(function, argument)
 
     def close(self) -> None:
         while self._workers:
             self._workers.pop().close()
-
-
-class _Worker:
-    """One process of joblib's loky. Its `Parallel` gives up everything when a worker dies; an executor need not."""
-
-    def __init__(self, modules: set[str]) -> None:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-        self._pool = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=one_thread)
-        self._futures: list[Future] = []
-        self.started = self._pool.submit(_load, sorted(modules))
-
-    @property
-    def pending(self) -> int:
-        self._futures = [future for future in self._futures if not future.done()]
-        return len(self._futures)
-
-    def submit(self, function: Callable[..., Any], argument: Any) -> Future:
-        self._futures.append(self._pool.submit(function, argument))
-        return self._futures[-1]
-
-    def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)  # which finds its children with psutil
-
-
-def _start(driver: int) -> None:
-    """Leave Ctrl-C to the driver, and exit if the driver is killed."""
-
-    def watch() -> None:
-        while os.getppid() == driver or os.name == "nt":
-            time.sleep(0.2)
-        os._exit(1)
-
-    collect_garbage_seldom()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _load(modules: list[str]) -> None:
-    for name in ("simstudy.engine.task", "scipy.stats", *modules):
-        with suppress(ImportError):  # it was a name within a module
-            import_module(name)
 
 
 def _pack(members: Sequence[MemberSpec]) -> list[bytes]:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,21 +13,21 @@ from typing import Any, Protocol
 import numpy as np
 
 from simstudy.config.claims import Claim
-from simstudy.config.specs import MethodSpec
+from simstudy.config.specs import DataSpec, MethodSpec
 from simstudy.config.study import RUN_KEYS
 from simstudy.config.vocabulary import choose_primary
 from simstudy.engine import manifest, provenance, verification
 from simstudy.engine.backends import Backend
 from simstudy.engine.ledger import Ledger
 from simstudy.engine.plan import Cell, Plan
-from simstudy.engine.preparation import Preparer, Record
+from simstudy.engine.preparation import Order, Record, prepare
 from simstudy.engine.saving import Saver
-from simstudy.engine.scheduler import Scheduler
+from simstudy.engine.scheduler import Scheduler, in_order
 from simstudy.engine.store import Store
 from simstudy.engine.task import Task
 from simstudy.errors import InputError, UnknownNameError
 from simstudy.evaluation.intervals import Z_95, binomial_interval, mean_and_error
-from simstudy.files import to_json
+from simstudy.files import side_by_side, to_json
 from simstudy.fits.table import FAILED, SAMPLE_FACTS, Fits
 
 TABLES = ["summary.csv", "differences.csv", "problems.csv", "truth.csv", "claims.csv"]
@@ -43,9 +43,9 @@ class Progress(Protocol):
 
 
 class Run:
-    """Making one checks the whole plan and writes nothing. `execute` then does the work."""
+    """Making one checks the whole plan, on the `checker` if one is given, and writes nothing. `execute` does the work."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, checker: Backend | None = None) -> None:
         self.plan = plan
         self.study = plan.study
         self.shown_folder = Path(self.study.out, "results", self.study.name)
@@ -58,9 +58,10 @@ class Run:
         self.counts = [self.study.min_replicates if self.study.target_mcse else self.study.replicates] * len(plan.cells)
         self.computed = 0
         self.retried = 0
-        self._preparer = Preparer()
+        self._checker = checker
+        self._prepared: dict[tuple[str, ...], Record] = {}
         self._prepare()
-        if all(record["results"] is not None for record in self._method_records.values()):
+        if None not in self._declared_results():
             self._check_measures([])
 
     @cached_property
@@ -76,19 +77,28 @@ class Run:
 
     def _prepare(self) -> None:
         """Only what has no record in the store is solved and checked."""
-        self.data_records: dict[str, Record] = {}
-        self._method_records: dict[tuple[str, str], Record] = {}
+        places: dict[Order, tuple[str, ...]] = {}
         for cell, _ in self._wanted():
-            data = cell.data
-            stored = self.store.about(self.ledger.data_key(data))
-            self.data_records[data.key] = stored or self._preparer.data_record(data)
-            for method in cell.methods:
-                stored = self.store.about(*self.place(cell, method))
-                self._method_records[data.key, method.key] = stored or self._preparer.method_record(data, method)
+            places[Order(cell.data)] = (self.ledger.data_key(cell.data),)
+            places |= {Order(cell.data, method): self.place(cell, method) for method in cell.methods}
+        self._records = {order.key: self.store.about(*place) for order, place in places.items()}
+        batches: dict[str, list[Order]] = {}  # by scenario, whose cells share much of the work
+        for order in {order.key: order for order in places}.values():
+            if not self._records[order.key] and order.key not in self._prepared:
+                batches.setdefault(order.data.scenario.key, []).append(order)
+        for records in in_order(self._checker, prepare, list(batches.values())):
+            self._prepared |= records
+        self._records = {key: stored or self._prepared[key] for key, stored in self._records.items()}
+
+    def data_record(self, data: DataSpec) -> Record:
+        return self._records[Order(data).key]
+
+    def _method_record(self, cell: Cell, method: MethodSpec) -> Record:
+        return self._records[Order(cell.data, method).key]
 
     def task(self, cell: Cell, methods: tuple[MethodSpec, ...], replicates: Sequence[int]) -> Task:
         # Only solved numbers come from the folder. Anything that names code comes from the study.
-        record = self.data_records[cell.data.key]
+        record = self.data_record(cell.data)
         solved = {name: float(value) for name, value in record["solved"].items()}
         parameters = (cell.data.scenario.config.get("parameters") or {}) | solved
         return Task(cell.data, parameters, float(record["censoring_factor"]), methods, replicates, self.study.timeout)
@@ -193,8 +203,11 @@ class Run:
         asked = {measure: f"measure (in claim '{claim.name}')" for claim in claims for measure in claim.measures}
         return asked | ({self.study.primary: "primary measure"} if self.study.primary else {})
 
+    def _declared_results(self) -> list[list[str] | None]:
+        return [self._method_record(cell, method)["results"] for cell, _ in self._wanted() for method in cell.methods]
+
     def _check_measures(self, returned: Iterable[str]) -> None:
-        known = {*returned, *(name for record in self._method_records.values() for name in record["results"] or ())}
+        known = {*returned, *(name for names in self._declared_results() for name in names or ())}
         for measure, place in self._measures_asked_for().items():
             if measure not in known and (measure not in SAMPLE_FACTS or measure == self.study.primary):
                 raise UnknownNameError.among(place, measure, sorted(known))
@@ -207,7 +220,7 @@ class Run:
             (cell.labels["scenario"], method.key): (cell, method)
             for cell in reversed(self.plan.cells)
             for method in cell.methods
-            if self._method_records[cell.data.key, method.key]["results"] is None
+            if self._method_record(cell, method)["results"] is None
         }
         first = [(Cell(cell.labels, cell.data, (method,)), 1) for cell, method in undeclared.values()]
         self.computed += self._compute(self.jobs(first), backend, progress)
@@ -231,10 +244,12 @@ class Run:
 
     def _describe_places(self) -> None:
         self.ledger.save()
+        records: dict[tuple[str, ...], Record] = {}
         for cell, _ in self._wanted():
-            self.store.describe(self.data_records[cell.data.key], self.ledger.data_key(cell.data))
+            records[self.ledger.data_key(cell.data),] = self.data_record(cell.data)
             for method in cell.methods:
-                self.store.describe(self._method_records[cell.data.key, method.key], *self.place(cell, method))
+                records[self.place(cell, method)] = self._method_record(cell, method)
+        side_by_side(partial(self.store.describe, record, *place) for place, record in records.items())
 
     def _write_manifest(self, complete: bool) -> None:
         manifest.write_manifest(self.folder, self._manifest(complete))
@@ -249,9 +264,9 @@ class Run:
         }
 
     def _cell_record(self, cell: Cell, count: int) -> dict[str, Any]:
-        facts = self.data_records[cell.data.key]["facts"]
+        facts = self.data_record(cell.data)["facts"]
         own_rate = round(facts["censoring"], 3) if "censoring" in facts else None
-        records = {method.label: self._method_records[cell.data.key, method.key] for method in cell.methods}
+        records = {method.label: self._method_record(cell, method) for method in cell.methods}
         return {
             "labels": {**cell.labels, "censoring": own_rate if cell.data.censoring is None else cell.data.censoring},
             "own_censoring": cell.data.censoring is None,

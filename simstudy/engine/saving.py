@@ -3,10 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from simstudy.engine.ledger import Ledger
 from simstudy.engine.store import Store
 from simstudy.engine.task import Outcome, Task
+from simstudy.files import side_by_side
 from simstudy.fits.table import Fits, concatenate
 
 SAVE_SECONDS = 2.0
@@ -37,19 +39,21 @@ class Saver:
 
     def save(self) -> None:
         self._ledger.save()  # first, so that no result is ever stored without its inputs
-        while self._unsaved:
-            place, blocks = self._unsaved.popitem()
-            if self._amends:
-                self._store.amend(*place, concatenate(blocks))
-                continue
-            for run in _consecutive(blocks):
-                self._store.append(*place, concatenate(run))
-            self._touched.add(place)
+        side_by_side([partial(self._save, place) for place in self._unsaved])
         self._saved_at = time.monotonic()
 
+    def _save(self, place: tuple[str, str]) -> None:
+        blocks = self._unsaved.pop(place)
+        if self._amends:
+            self._store.amend(*place, concatenate(blocks))
+            return
+        for run in _consecutive(blocks):
+            self._store.append(*place, concatenate(run))
+        self._touched.add(place)
+
     def tidy(self) -> None:
-        while self._touched:
-            self._store.compact(*self._touched.pop())
+        side_by_side([partial(self._store.compact, *place) for place in self._touched])
+        self._touched.clear()
 
 
 def _consecutive(blocks: list[Fits]) -> list[list[Fits]]:

@@ -1,11 +1,12 @@
 """Feeding tasks to a backend."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,6 +45,7 @@ class Scheduler:
         self._crashes = 0
         self._rows_left = 0  # summed over fits
         self._seconds_a_row = 0.0
+        self._collected_at = time.monotonic()
 
     def run(self, jobs: Sequence[Task]) -> None:
         self._rows_left = sum(job.size * job.data.n for job in jobs)
@@ -55,7 +57,7 @@ class Scheduler:
                 flying[self._backend.submit(run_task, suspect)] = (suspect, deaths)
             if not self._suspects and all(deaths is None for _, deaths in flying.values()):
                 # The first task goes alone, so that only one process compiles the kernels.
-                capacity = self._backend.capacity(self._rows_left * self._seconds_a_row) if self._paces else 1
+                capacity = self._backend.capacity(self._seconds_left()) if self._paces else 1
                 for task in islice(tasks, max(capacity - len(flying), 0)):
                     flying[self._backend.submit(run_task, task)] = (task, None)
             if not flying:
@@ -63,6 +65,10 @@ class Scheduler:
             for future in wait(flying, WAIT_SECONDS, FIRST_COMPLETED).done:
                 self._collect(future, *flying.pop(future))
             self._tick()
+
+    def _seconds_left(self) -> float:
+        """By the latest pace. Until there is one, a task that is slow to return is taken to be typical."""
+        return self._rows_left * self._seconds_a_row or (time.monotonic() - self._collected_at) * bool(self._rows_left)
 
     def _sized(self, jobs: Sequence[Task]) -> Iterator[Task]:
         for job in jobs:
@@ -91,6 +97,7 @@ class Scheduler:
         earlier = self._paces.get(_kind(task)[1:], Pace(0, 1))
         pace = Pace(max(outcome.seconds, 1e-6) / rows, max(len(task.replicates), earlier.replicates))
         self._paces[_kind(task)] = self._paces[_kind(task)[1:]] = pace
+        self._collected_at = time.monotonic()
         self._keep(task, outcome)
 
     def _investigate(self, task: Task, deaths_alone: int | None) -> None:
@@ -123,3 +130,24 @@ class Scheduler:
 def _kind(task: Task) -> tuple[str, ...]:
     """The cell, and then its methods. A cell that has not been timed is taken to be like the last with those methods."""
     return (task.data.key, *(method.key for method in task.methods))
+
+
+def in_order(backend: Backend | None, function: Callable[[Any], Any], arguments: Sequence[Any]) -> Iterator[Any]:
+    """The function of each argument, from the backend or else from this process."""
+    if backend is None:
+        yield from map(function, arguments)
+        return
+    flying: deque[Future] = deque()
+    started = time.monotonic()
+    sent = 0
+    for done in range(len(arguments)):
+        # The first includes loading code, so it says nothing of how long the rest will take.
+        started = time.monotonic() if done <= 1 else started
+        seconds_left = (time.monotonic() - started) / max(done - 1, 1) * (len(arguments) - done)
+        while sent < min(len(arguments), done + backend.capacity(seconds_left)):
+            flying.append(backend.submit(function, arguments[sent]))
+            sent += 1
+        try:
+            yield flying.popleft().result()
+        except backend.deaths:
+            raise RunError("A worker died while it was checking the study: a crash, or out of memory.") from None

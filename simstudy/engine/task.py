@@ -4,7 +4,7 @@ import random
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -55,16 +55,18 @@ class Outcome(NamedTuple):
 
 
 class Bench:
-    """A cell's scenario and methods, built once in each process."""
+    """A cell's scenario and methods, built once in each process. The scenario may come from a cell with another n."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, others: Iterable["Bench"]) -> None:
         self._data = task.data
         spec = task.data.scenario
         self.codes: dict[str, Code] = {spec.code_key: spec.code}
+        self._methods: dict[str, Method] = {}
+        self.recipe = _recipe(task)
+        built = [other.scenario for other in others if other.recipe == self.recipe and not spec.code.is_users]
         with spec.code.importing():
             config = spec.code.fill({**spec.config, "parameters": task.parameters})
-            self.scenario: Scenario = build(config, spec.rows, task.censoring_factor)
-        self._methods: dict[str, Method] = {}
+            self.scenario: Scenario = built[0] if built else build(config, spec.rows, task.censoring_factor)
 
     def method(self, spec: MethodSpec) -> Method:
         if spec.key not in self._methods:
@@ -78,6 +80,12 @@ class Bench:
             return Block(self.scenario, self._data.n, self._data.seed, replicates, self._data.population)
 
 
+def _recipe(task: Task) -> tuple[Any, ...]:
+    """All that the task's scenario is built from."""
+    spec = task.data.scenario
+    return spec.code.workspace.token, spec.key, task.censoring_factor, repr(task.parameters)
+
+
 _benches: dict[Any, Bench] = {}
 
 
@@ -87,8 +95,8 @@ def prepared(task: Task) -> Iterator[Bench]:
     if task.installation != installation_digest():
         raise InputError("A worker has another version of simstudy than the driver. Install the same one on both.")
     with _ONE_AT_A_TIME:
-        key = (task.data.scenario.code.workspace.token, task.data.key, task.censoring_factor, repr(task.parameters))
-        bench = _benches.pop(key, None) or Bench(task)
+        key = (_recipe(task), task.data.key)
+        bench = _benches.pop(key, None) or Bench(task, _benches.values())
         _benches[key] = bench
         for earlier in list(_benches)[:-_CELLS_KEPT]:
             del _benches[earlier]

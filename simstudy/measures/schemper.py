@@ -50,19 +50,22 @@ def schemper_henderson(model: Any, X: Any, y: np.ndarray, horizon: float | None 
 class Losses:
     """Each row's loss, summed over the event times with their weights. `marginal` is that under Kaplan-Meier.
 
-    An event's weight is 1/Ĝ(t−), unless `weights` gives one for each row.
+    An event's weight is 1/Ĝ(t−), unless `weights` gives one for each row. Those stand in for the rows that are
+    censored before the horizon, whose own losses then mean nothing, so curves are needed only at the event times.
     """
 
     def __init__(self, time: np.ndarray, event: np.ndarray, horizon: float, weights: np.ndarray | None = None) -> None:
         table = risk_table(time, event)
-        last = int(within(table.times, horizon).sum())
-        self.times = table.times[:last]
+        needed = within(table.times, horizon)
         if weights is None:
-            self._weights = (table.events / table.uncensored)[:last]
+            by_time = table.events / table.uncensored
         else:
-            self._weights = np.bincount(table.position, weights * event)[:last]
-        self._case = 2 * np.minimum(table.position, last) + event
-        self.marginal = _losses(table.survival_steps[:last].reshape(last, 1), self._weights)[self._case, 0]
+            by_time = np.bincount(table.position, weights * event)
+            needed &= table.events > 0
+        self.times = table.times[needed]
+        self._weights = by_time[needed]
+        self._case = 2 * (needed.cumsum() - needed)[table.position] + event
+        self.marginal = _losses(table.survival_steps[needed, None], self._weights)[self._case, 0]
         if not self.marginal.any():
             raise InputError("R²_SH is undefined: no row outlives an event before the horizon.")
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,11 @@ def _write_page(
     inputs = [asdict(spec) for _, specs in studies for spec in specs], claims["detail"].tolist()
     _refresh(folder, "report", [results for results, _ in studies], make, inputs)
     return judgements
+
+
+def load_plotting() -> None:
+    """It takes a while, and is otherwise done only when a figure must be drawn."""
+    import_module("simstudy.report.plots.layout")
 
 
 def _drawn(results: StoredResults, spec: FigureSpec, suffixes: Any) -> Files:

@@ -12,7 +12,7 @@ from simstudy.compiled import kernel, step
 from simstudy.exponential import exp
 from simstudy.loops import combine_rows, row_dot
 from simstudy.survival.matrices import add_gram
-from simstudy.survival.normal import log_cdf, log_density
+from simstudy.survival.normal import FAR_TAIL, cdf, log_cdf, log_density
 
 
 def log_survival(t: ArrayLike, y: ArrayLike, mu: ArrayLike) -> np.ndarray:
@@ -29,7 +29,7 @@ def _log_survivals(t: np.ndarray, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     values = np.zeros(len(t))
     for i in range(len(t)):
         if t[i] > 0:
-            values[i] = _log_parts(t[i], y[i], mu[i])[0]
+            values[i] = _log_survival(t[i], y[i], mu[i])[0]
     return values
 
 
@@ -39,8 +39,8 @@ def restricted_mean(horizon: float, y: np.ndarray, mu: np.ndarray) -> np.ndarray
     means, root = np.empty(len(y)), math.sqrt(horizon)
     for i in range(len(y)):
         drift = mu[i] if abs(mu[i]) * root > 1e-8 else 1e-8 / root  # the formula is 0/0 at μ = 0
-        reflected = math.exp(_log_reflected(horizon, y[i], drift))
-        below = 0.5 * math.erfc((y[i] + drift * horizon) / root / math.sqrt(2))
+        reflected = _reflected(horizon, y[i], drift)
+        below = cdf(-(y[i] + drift * horizon) / root)
         mean = horizon * (1 - below - reflected) - y[i] / drift * (below - reflected)
         means[i] = min(max(mean, 0.0), horizon)
     return means
@@ -92,10 +92,10 @@ def likelihood(data: tuple[np.ndarray, np.ndarray, np.ndarray], theta: np.ndarra
 @step
 def _censored_term(t: float, y: float, mu: float) -> tuple:
     """ln S with its first and second derivatives in y and μ. P and the density φ(A) are relative to S."""
-    log_s, log_p = _log_parts(t, y, mu)
+    log_s, p = _log_survival(t, y, mu)
     root = math.sqrt(t)
     a = (y + mu * t) / root
-    density, p = math.exp(log_density(a) - log_s), math.exp(log_p - log_s)
+    density = exp(log_density(a) - log_s)
     p_y, p_mu = -2 * mu * p - density / root, -2 * y * p + root * density
     d_y, d_mu = 2 * density / root + 2 * mu * p, 2 * y * p
     d_yy = -2 * a * density / t + 2 * mu * p_y - d_y**2
@@ -103,13 +103,23 @@ def _censored_term(t: float, y: float, mu: float) -> tuple:
 
 
 @step
-def _log_parts(t: float, y: float, mu: float) -> tuple[float, float]:
-    """ln S and ln P."""
-    log_above, log_p = log_cdf((y + mu * t) / math.sqrt(t)), _log_reflected(t, y, mu)
-    gap = min(log_p - log_above, -1e-300)
-    return log_above + (math.log(-math.expm1(gap)) if gap > -1 else math.log1p(-math.exp(gap))), log_p
+def _log_survival(t: float, y: float, mu: float) -> tuple[float, float]:
+    """ln S, and P / S."""
+    root = math.sqrt(t)
+    a = (y + mu * t) / root
+    if a > 0:
+        p = _reflected(t, y, mu)
+        failed = min(cdf(-a) + p, 1 - 1e-16)
+        return math.log1p(-failed), p / (1 - failed)
+    # Both terms may underflow, so P is taken as a share of Φ(A).
+    log_above = log_cdf(a)
+    gap = min(-2 * y * mu + log_cdf((mu * t - y) / root) - log_above, -1e-300)
+    left = -math.expm1(gap)
+    return log_above + math.log(left), math.exp(gap) / left
 
 
 @step
-def _log_reflected(t: float, y: float, mu: float) -> float:
-    return -2 * y * mu + log_cdf((mu * t - y) / math.sqrt(t))
+def _reflected(t: float, y: float, mu: float) -> float:
+    """P, whose first factor may overflow where its second underflows."""
+    b = (mu * t - y) / math.sqrt(t)
+    return exp(-2 * y * mu) * cdf(b) if b > FAR_TAIL else exp(-2 * y * mu + log_cdf(b))

@@ -42,18 +42,21 @@ def _cleaned(column: pd.Series, missing: Iterable[str] | None, dash_is_level: bo
     """Numbers, and text with plain spacing. A date becomes text in ISO form."""
     cells = column.astype(object)
     known = (str, Number, np.bool_, datetime.date, datetime.timedelta, datetime.time)
-    other = cells.notna() & ~cells.map(type).map(lambda kind: issubclass(kind, known))
-    if other.any():
+    present = cells.dropna()
+    strange = [kind for kind in set(map(type, present)) if not issubclass(kind, known)]
+    if strange:
+        other = cells.notna() & cells.map(lambda cell: type(cell) in strange)
         kind = type(cells[other].iloc[0]).__name__
         raise InputError(f"Column '{column.name}' holds a {kind} in {place(cells, other)}, not a number or a label.")
-    cleaned = {cell: _clean(cell) for cell in cells.dropna().unique()}
+    cleaned = {cell: _clean(cell) for cell in present.unique()}
     if missing is not None:
         markers = {marker.casefold() for marker in missing}
     elif dash_is_level or _dash_is_level(cleaned.values()):
         markers = set(_MISSING)
     else:
         markers = {*_MISSING, "-"}
-    return cells.map({cell: None if str(new).casefold() in {"", *markers} else new for cell, new in cleaned.items()})
+    markers.add("")
+    return cells.map({cell: None if str(new).casefold() in markers else new for cell, new in cleaned.items()})
 
 
 def _clean(cell: Any) -> Cell:
