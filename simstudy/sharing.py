@@ -18,6 +18,7 @@ class _Call(NamedTuple):
 
 _calls: ContextVar[dict[Any, list[_Call]] | None] = ContextVar("calls", default=None)
 _CALLS_KEPT = 8
+_PLAIN = (int, float, str)
 
 
 class sharing:
@@ -44,7 +45,8 @@ def shared(function: Function) -> Function:
             if call.marks == marks:
                 return call.result
         result = function(*arguments)
-        calls[:] = [_Call(marks, arguments, result), *calls[: _CALLS_KEPT - 1]]
+        calls.insert(0, _Call(marks, arguments, result))
+        del calls[_CALLS_KEPT:]
         return result
 
     return cast(Function, remembered)
@@ -54,4 +56,4 @@ def _mark(argument: Any) -> Any:
     """Numbers, text and arrays that could change are known by value, and anything else by identity."""
     if isinstance(argument, np.ndarray) and (argument.flags.writeable or argument.base is not None):
         return argument.shape, argument.dtype, argument.tobytes()
-    return argument if isinstance(argument, int | float | str) else [id(argument)]
+    return argument if isinstance(argument, _PLAIN) else [id(argument)]

@@ -1,6 +1,7 @@
 """One method on one sample, and what is kept of all that it returns, raises or warns of."""
 
 import errno
+import math
 import os
 import random
 import warnings
@@ -67,7 +68,7 @@ def attempt(call: Call, label: str, sample: Sample, caught: Warnings) -> Attempt
     for warning in caught:
         if issubclass(warning.category, _HEEDED):
             flags.append(_one_line(f"{warning.category.__name__}: {warning.message}"))
-    missing = [name for name, value in values.items() if value != value]
+    missing = [name for name, value in values.items() if math.isnan(value)]
     if missing:
         flags.insert(0, _one_line(f"returned NaN or infinity for {', '.join(missing)}"))
     reason = "; ".join(dict.fromkeys(flags))
@@ -87,7 +88,7 @@ def _split(results: Any) -> tuple[dict[str, float], dict[str, np.ndarray]]:
         name = str(key)
         value = result if isinstance(result, float) else _number_or_curve(name, result)
         if isinstance(value, float):
-            values[name] = value if abs(value) < np.inf or kinds.is_part(name, results) else np.nan
+            values[name] = value if math.isfinite(value) or kinds.is_part(name, results) else np.nan
         else:
             curves[name] = value
     return values, curves

@@ -11,13 +11,14 @@ from simstudy.methods import scores
 from simstudy.methods.estimators import unfitted
 from simstudy.methods.hazard_ratios import hazard_ratio_estimands
 from simstudy.methods.method import SampleMethod
-from simstudy.methods.sample import Sample, grouping_columns, outcomes_of
+from simstudy.methods.sample import Sample, grouping_columns
 from simstudy.methods.scoring import Scoring
+from simstudy.methods.subjects import Subjects, subjects_of
 from simstudy.scenarios.scenario import Scenario
 from simstudy.scenarios.terms import terms_of
 from simstudy.survival.foreign import ForeignModel
 from simstudy.survival.horizon import check_horizon
-from simstudy.survival.model import SurvivalModel
+from simstudy.survival.model import SurvivalModel, fit_checked
 from simstudy.targets import named_parameters, typed
 
 _WITH_CURVES = ("r2", "l2", "c_index", "brier", "log_hr")
@@ -50,7 +51,6 @@ class ModelMethod(SampleMethod):
         check_choice("scoring", scoring, _NOTES)
         self._fresh = scoring == "fresh"
         self._estimand = estimand
-        self._basis = terms
         self._terms = terms_of(scenario, terms)
         self._horizon = None
         if accuracy_horizon != "last":
@@ -58,12 +58,7 @@ class ModelMethod(SampleMethod):
                 typed("accuracy_horizon", accuracy_horizon, float) or scenario.horizon or np.inf
             )
 
-        model = self._unfitted()
-        model.check_settings()
         self._groups = {key: grouping_columns(scenario, key, names) for key, names in groups.items() if names}
-        for key in self._groups:
-            if key not in named_parameters(model.fit):
-                raise InputError(f"`{key}` is an option of CoxPH, and not of this model.")
         # A covariate that defines the strata cannot also be a term.
         self._strata = self._groups.get("strata", [])
         levels = scenario.covariates.levels
@@ -71,6 +66,11 @@ class ModelMethod(SampleMethod):
         self._columns = [j for j, name in enumerate(self._terms.names) if name not in absorbed]
         self._names = [self._terms.names[j] for j in self._columns]
 
+        model = self._unfitted()
+        model.check_settings()
+        for key in self._groups:
+            if key not in named_parameters(model.fit):
+                raise InputError(f"`{key}` is an option of CoxPH, and not of this model.")
         if measures is None:
             measures = _WITH_CURVES if getattr(model, "has_curves", not self._strata) else _WITHOUT_CURVES
         self._scores = [scores.named(name) for name in typed("measures", measures, list[str])]
@@ -82,7 +82,7 @@ class ModelMethod(SampleMethod):
 
     def _unfitted(self) -> SurvivalModel:
         model = unfitted(self.target, self.settings)
-        return model if isinstance(model, SurvivalModel) else ForeignModel(model)
+        return model if isinstance(model, SurvivalModel) else ForeignModel(model, self._names)
 
     def estimands(self) -> Estimands:
         model = self._unfitted()
@@ -93,23 +93,20 @@ class ModelMethod(SampleMethod):
         strata = [name for name in (*self._strata, *own_strata) if name in (*self.scenario.covariates.names, "cluster")]
         return hazard_ratio_estimands(self.scenario, self.n, self._estimand, self._terms, strata)
 
-    def _design(self, sample: Sample) -> np.ndarray:
-        X = sample.design(self._basis)[0]
-        return X[:, self._columns] if self._strata else X
+    def _subjects(self, sample: Sample) -> Subjects:
+        """With a matrix of the model's own, if it needs other columns or could change them."""
+        subjects = subjects_of(sample.cohort, self._terms)
+        if self.is_built_in and not self._strata:
+            return subjects
+        return subjects._replace(X=subjects.X.take(self._columns, axis=1))
 
     def __call__(self, sample: Sample) -> dict[str, Any]:
         model = self._unfitted()
-        if isinstance(model, ForeignModel):
-            model.names = self._names
-        X = self._design(sample)
-        y = outcomes_of(sample)
-        model.fit(X, y, **{key: sample.groups(names) for key, names in self._groups.items()})
+        X, _, time, event = self._subjects(sample)
+        fit_checked(model, X, time, event, **{key: sample.groups(names) for key, names in self._groups.items()})
         sample.flags += model.flags_
 
-        def subjects() -> tuple[np.ndarray, np.ndarray]:
-            return (self._design(sample.fresh), outcomes_of(sample.fresh)) if self._fresh else (X, y)
-
-        scoring = Scoring(model, self._names, sample, subjects, self._fresh, self._horizon)
+        scoring = Scoring(model, self._names, sample, time, self._subjects, self._fresh, self._horizon)
         results: dict[str, Any] = {}
         for score in self._scores:
             results |= score.compute(scoring)

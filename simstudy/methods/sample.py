@@ -51,8 +51,8 @@ class Sample:
         self.flags: list[str] = []
         self._source = replicate
         self._label = label
-        self._cohort = scenario.seen(replicate.cohort if cohort is None else cohort)
-        self.n = len(self._cohort.time)
+        self.cohort = scenario.seen(replicate.cohort if cohort is None else cohort)
+        self.n = len(self.cohort.time)
 
     @property
     def seed(self) -> int:
@@ -74,17 +74,17 @@ class Sample:
     @cached_property
     def data(self) -> "pd.DataFrame":
         """Columns `time`, `event`, `a` (if there are two arms), the covariates, and any that the scenario adds."""
-        return self._cohort.frame()
+        return self.cohort.frame()
 
     @cached_property
     def X(self) -> np.ndarray:
         """The covariates as numbers, with an indicator for each level but the first of a category."""
-        return _covariate_matrix(self.scenario.covariates, self._cohort).copy()
+        return _covariate_matrix(self.scenario.covariates, self.cohort).copy()
 
     @cached_property
     def y(self) -> np.ndarray:
         """The outcomes, as `survival_target` packs them."""
-        return _packed(self._cohort).copy()
+        return packed_outcomes(self.cohort)
 
     @property
     def time(self) -> np.ndarray:
@@ -98,12 +98,12 @@ class Sample:
     def treatment(self) -> np.ndarray:
         """The arms, as ±1."""
         self.scenario.check_two_arms()
-        return self._cohort.columns["a"].copy()
+        return self.cohort.columns["a"].copy()
 
     @cached_property
     def propensity(self) -> np.ndarray | None:
         """P(A = +1 | X), or None where the scenario keeps it from the methods."""
-        return np.array(self._cohort.propensity) if self.scenario.propensity_known else None
+        return np.array(self.cohort.propensity) if self.scenario.propensity_known else None
 
     @property
     def test_X(self) -> np.ndarray:
@@ -113,13 +113,13 @@ class Sample:
     def design(self, terms: Any = None) -> tuple[np.ndarray, list[str]]:
         """A model matrix and its column names. The default terms are the covariates and `treated`."""
         basis = terms_of(self.scenario, terms)
-        return basis.evaluate(self._cohort.columns, self.n), list(basis.names)
+        return basis.evaluate(self.cohort.columns, self.n), list(basis.names)
 
     def groups(self, names: list[str]) -> np.ndarray:
         """Each row's number among the distinct combinations of these columns."""
         from simstudy.survival.groups import combine_groups
 
-        return combine_groups([self._cohort.columns[name] for name in names])
+        return combine_groups([self.cohort.columns[name] for name in names])
 
     def score_rule(self, arms: Any) -> dict[str, float]:
         """The `value` and `regret` of a rule, given its arms or scores (positive for +1) on `test_X`."""
@@ -134,22 +134,15 @@ class Sample:
         self.flags.append(str(reason))
 
 
-def outcomes_of(sample: Sample) -> np.ndarray:
-    """Its `y` as it was drawn: read-only, and the same array for every method, so that it is checked only once."""
-    return _packed(sample._cohort)
-
-
 @shared
 def _covariate_matrix(covariates: Covariates, cohort: Cohort) -> np.ndarray:
     return covariates.matrix(cohort.columns, len(cohort.time))
 
 
-@shared
-def _packed(cohort: Cohort) -> np.ndarray:
+def packed_outcomes(cohort: Cohort) -> np.ndarray:
     y = np.empty(len(cohort.time), _OUTCOME)
     y["event"] = cohort.event
     y["time"] = np.minimum(cohort.time, _NEVER)
-    y.flags.writeable = False
     return y
 
 

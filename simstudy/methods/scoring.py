@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from simstudy.measures.accuracy import Accuracy, prediction_accuracy
-from simstudy.methods.sample import Sample, outcomes_of
+from simstudy.methods.sample import Sample
+from simstudy.methods.subjects import Subjects
 from simstudy.survival.model import SurvivalModel
 
 
@@ -16,25 +17,26 @@ class Scoring:
     model: SurvivalModel
     terms: list[str]
     sample: Sample  # that the model was fitted to
-    _subjects: Callable[[], tuple[np.ndarray, np.ndarray]]
+    _fitted_times: np.ndarray
+    _subjects_of: Callable[[Sample], Subjects]
     fresh: bool
     _horizon: float | None  # None for the sample's last time
 
     @cached_property
-    def _data(self) -> tuple[np.ndarray, np.ndarray]:
-        return self._subjects()
+    def _subjects(self) -> Subjects:
+        return self._subjects_of(self.sample.fresh if self.fresh else self.sample)
 
     @property
     def X(self) -> np.ndarray:
-        return self._data[0]
+        return self._subjects.X
 
     @property
     def y(self) -> np.ndarray:
-        return self._data[1]
+        return self._subjects.y
 
     @property
     def _last_time(self) -> float:
-        return float(outcomes_of(self.sample)["time"].max())
+        return float(self._fitted_times.max())
 
     @cached_property
     def horizon(self) -> float:

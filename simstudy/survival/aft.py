@@ -34,7 +34,7 @@ class _AFT(SurvivalModel):
             "collinear terms": fit.independent_terms < X.shape[1],
             "more terms than events": fit.independent_terms > fit.events,
         }
-        self.flags_ = tuple(name for name, found in problems.items() if found)
+        self.flags_ = tuple(filter(problems.get, problems))
 
     def _standard_residual(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):

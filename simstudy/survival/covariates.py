@@ -51,14 +51,17 @@ class CovariateMixin:
     def _learn_columns(self, X: Any, rows: int) -> np.ndarray:
         vars(self).pop("feature_names_in_", None)
         X = X.to_frame() if isinstance(X, pd.Series) else X
-        self.encoding_ = Encoding.learn(X) if isinstance(X, pd.DataFrame) else None
-        if self.encoding_ is None:
-            matrix = as_matrix(X, rows)
-            self.n_features_in_ = matrix.shape[1]
-            return matrix
+        if not isinstance(X, pd.DataFrame):
+            return self._learn_matrix(as_matrix(X, rows))
+        self.encoding_: Encoding | None = Encoding.learn(X)
         self.feature_names_in_ = np.asarray(X.columns, dtype=object)
         self.n_features_in_ = X.shape[1]
         return as_matrix(self.encoding_.encode(X), rows)
+
+    def _learn_matrix(self, matrix: np.ndarray) -> np.ndarray:
+        self.encoding_ = None
+        self.n_features_in_ = matrix.shape[1]
+        return matrix
 
     @property
     def terms_(self) -> list[str]:

@@ -65,9 +65,7 @@ class CoxPH(SurvivalModel):
         time, event = unpack(y)
         strata = None if strata is None else code_groups(strata, len(time), "strata")
         cluster = None if cluster is None else code_groups(cluster, len(time), "cluster")
-        self._fit(self._learn_columns(X, len(time)), time, event, strata, cluster)
-        self._remember_times(time, event)
-        return self
+        return self._fit_checked(self._learn_columns(X, len(time)), time, event, strata=strata, cluster=cluster)
 
     def _fit(
         self,

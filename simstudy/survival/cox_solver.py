@@ -77,7 +77,7 @@ def fit_cox(
         "more terms than events": not ridge and 0 < events < X.shape[1],
         "collinear terms": aliased and events,
     }
-    fit.flags = tuple(name for name, found in problems.items() if found)
+    fit.flags = tuple(filter(problems.get, problems))
     return fit
 
 

@@ -43,14 +43,15 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
         """
         self.check_settings()
         time, event = unpack(y)
-        self._fit(self._learn_columns(X, len(time)), time, event)
-        self._remember_times(time, event)
-        return self
+        return self._fit_checked(self._learn_columns(X, len(time)), time, event)
 
-    def _remember_times(self, time: np.ndarray, event: np.ndarray) -> None:
+    def _fit_checked(self, X: np.ndarray, time: np.ndarray, event: np.ndarray, **groups: Any) -> Self:
+        """The rest of `fit`, for data that have been through `as_matrix` and `unpack`."""
+        self._fit(X, time, event, **groups)
         self._outcome = (time, event)
-        for derived in ("unique_times_", "horizon_"):
-            self.__dict__.pop(derived, None)
+        self.__dict__.pop("unique_times_", None)
+        self.__dict__.pop("horizon_", None)
+        return self
 
     @cached_property
     def unique_times_(self) -> np.ndarray:
@@ -111,6 +112,11 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
     @abstractmethod
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         """H(t | x) for times of shape (1, k), shared by all rows, or (n, 1)."""
+
+
+def fit_checked(model: SurvivalModel, X: np.ndarray, time: np.ndarray, event: np.ndarray, **groups: Any) -> None:
+    """Fit a new model to data that are checked already, as they are when several models share them."""
+    model._fit_checked(model._learn_matrix(X), time, event, **groups)
 
 
 @dataclass(frozen=True, eq=False)

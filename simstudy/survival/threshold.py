@@ -40,7 +40,7 @@ class ThresholdRegression(SurvivalModel):
             "separation or collinear terms": flat,
             "more terms than events": 2 * len(self.drift_coef_) > np.count_nonzero(event),
         }
-        self.flags_ = tuple(name for name, found in problems.items() if found)
+        self.flags_ = tuple(filter(problems.get, problems))
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         start, drift = _process(X, self.log_start_coef_, self.drift_coef_)
