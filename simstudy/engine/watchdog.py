@@ -8,7 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import IO, Any, Self
+
+from numba.core import event
 
 from simstudy.errors import FitTimeout
 
@@ -63,20 +65,47 @@ def _announce(message: str) -> None:
     write(message, file=sys.stderr, flush=True)
 
 
+class _TimeLimit(event.Listener):
+    """Compiling a kernel happens once and is no fault of the fit's, so the clock starts again after it."""
+
+    def __init__(self, seconds: float, nowhere: IO[str]) -> None:
+        self._seconds = seconds
+        self._nowhere = nowhere
+        self._has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+        self._compiling = 0
+
+    def start(self) -> None:
+        last_moment = self._seconds + _GRACE_SECONDS * self._has_alarm
+        faulthandler.dump_traceback_later(last_moment, exit=True, file=self._nowhere)
+        if self._has_alarm:
+            signal.signal(signal.SIGALRM, self._ring)
+            signal.setitimer(signal.ITIMER_REAL, self._seconds)
+
+    def stop(self) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        if self._has_alarm:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _ring(self, *signal_and_frame: Any) -> None:
+        raise FitTimeout(f"it ran past the timeout of {self._seconds:g} s")
+
+    def on_start(self, compilation: Any) -> None:
+        self._compiling += 1
+        self.stop()
+
+    def on_end(self, compilation: Any) -> None:
+        self._compiling -= 1
+        if not self._compiling:
+            self.start()
+
+
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    def ring(*signal_and_frame: Any) -> None:
-        raise FitTimeout(f"it ran past the timeout of {seconds:g} s")
-
-    has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     with open(os.devnull, "w") as nowhere:
-        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS * has_alarm, exit=True, file=nowhere)
-        if has_alarm:
-            signal.signal(signal.SIGALRM, ring)
-            signal.setitimer(signal.ITIMER_REAL, seconds)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
-            if has_alarm:
-                signal.setitimer(signal.ITIMER_REAL, 0)
+        limit = _TimeLimit(seconds, nowhere)
+        with event.install_listener("numba:compile", limit):
+            limit.start()
+            try:
+                yield
+            finally:
+                limit.stop()

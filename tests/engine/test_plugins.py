@@ -1,6 +1,8 @@
 """Exactly the code that was passed runs, and nothing stale is ever served."""
 
 import importlib
+import math
+import os
 import sys
 from functools import partial, wraps
 from pathlib import Path
@@ -161,3 +163,14 @@ def test_a_helper_and_resampled_rows_reach_dask_workers(helper, here, monkeypatc
         cluster = LocalCluster(n_workers=1, threads_per_worker=1, **options)
     with cluster:
         assert first_mean(study, backend="dask", address=cluster.scheduler_address) == (140, 3)
+
+
+def test_the_truth_follows_a_file_that_a_users_law_reads():
+    law = "from pathlib import Path\nRATE = float(Path('rate.txt').read_text())\ndef hazard(t):\n    return RATE * t\n"
+    Path("my_law.py").write_text(law)
+    scenario = {"survival": {"_target_": "my_law.hazard"}, "horizon": 1}
+    study = write_study(scenarios={"own": scenario}, methods=["Milestone"])
+    for rate in (1, 2):
+        Path("rate.txt").write_text(str(rate))
+        os.utime("rate.txt", (rate, rate))  # a file that was written this instant is taken for an output
+        assert compute(study)[0].summary()["truth"][0] == pytest.approx(math.exp(-rate))

@@ -18,9 +18,11 @@ from simstudy.fits.table import Fits, Reasons
 pytestmark = pytest.mark.usefixtures("here")
 
 
-def test_results_are_identical_for_one_worker_and_two():
+def test_results_are_identical_here_and_in_two_workers(monkeypatch):
+    monkeypatch.setattr("simstudy.engine.backends.WORTH_WORKERS_SECONDS", -1)
     settings = {"n": 100, "replicates": 6, "methods": ["Cox0", "L2Q1", "O1", "DG11", "Auto"]}
-    one, two = (compute("zhao_nonlinear", n_jobs=jobs, out=f"out{jobs}", **settings)[0] for jobs in (1, 2))
+    one = compute("zhao_nonlinear", n_jobs=1, out="one", **settings)[0]
+    two = compute("zhao_nonlinear", n_jobs=2, timeout=600, out="two", **settings)[0]  # a timeout needs workers
     assert_frame_equal(one.replicates, two.replicates, check_exact=True)
     assert list(one.replicates)[:8] == [
         "scenario",

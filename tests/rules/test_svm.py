@@ -84,3 +84,13 @@ def test_single_precision_kernel_is_within_a_millionth(n):
     assert_allclose(K, np.exp(-cdist(Z, Z, "sqeuclidean") / h), atol=1e-6)
     ours = gaussian_kernel.KernelContrast(Z, np.zeros(30), np.ones(30), h, dual, 0.0)(new)
     assert np.abs(ours - np.exp(-cdist(new, Z, "sqeuclidean") / h) @ dual).max() < 1e-6 * np.abs(dual).sum()
+
+
+def test_a_tolerance_beyond_single_precision_is_reached():
+    X, y, weight = problem(0, "plain")
+    K = gaussian_kernel.training_kernel(X, 1.0)[0]
+    path = Path(*gaussian_path(K, y, weight, np.array([8.0]), 1e-10))
+    beta = path.dual[0]
+    is_free = (beta != 0) & (np.abs(beta) < 8 * weight)
+    assert path.converged
+    assert np.ptp((y - beta @ K.astype(float))[is_free]) < 1.1e-10

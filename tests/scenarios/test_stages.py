@@ -184,3 +184,11 @@ def test_impossible_scenarios_are_refused_before_anything_is_written(change, cau
     with pytest.raises(InputError, match=cause):
         compute({"scenarios": {"s": TRIAL | change}, "methods": ["LogRank"]})
     assert not list(Path().iterdir())
+
+
+def test_a_law_without_a_formula_for_its_inverse_takes_an_effect_that_changes_with_time():
+    def sample(log_hazard_ratio):
+        law = {"law": "inverse_gaussian", "mean": "exp(x)", "log_hazard_ratio": log_hazard_ratio}
+        return load_scenario({"covariates": {"x": "uniform"}, "survival": law}).sample(20)["time"]
+
+    assert_allclose(sample("0.5 + 0 * t"), sample(0.5), rtol=1e-5)

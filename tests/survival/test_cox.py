@@ -100,3 +100,17 @@ def test_collinear_and_constant_columns_change_no_prediction():
     model = CoxPH().fit(wide, y)
     assert model.flags_ == ("collinear terms",)
     assert_allclose(model.predict_mean(wide), CoxPH().fit(X, y).predict_mean(X), rtol=1e-7)
+
+
+def test_tied_strata_with_risks_that_span_many_orders_agree_with_lifelines():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 2))
+    rank = (-9 * X[:, 0] - rng.gumbel(size=400)).argsort().argsort()
+    data = pd.DataFrame(X, columns=["u", "v"]).assign(time=1 + rank // 6, event=rng.random(400) < 0.8)
+    data["centre"] = rng.integers(3, size=400)
+    options = {"precision": 1e-20, "r_precision": 0, "step_size": 0.5}
+    theirs = CoxPHFitter().fit(data, "time", "event", strata="centre", fit_options=options)
+    ours = CoxPH().fit(X, survival_target(data["time"], data["event"]), strata=data["centre"])
+    assert np.ptp(ours.predict(X)) > 40
+    assert_allclose(ours.coef_, theirs.params_, rtol=1e-6)
+    assert_allclose(ours.standard_errors_, theirs.standard_errors_, rtol=1e-6)

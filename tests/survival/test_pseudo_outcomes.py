@@ -97,3 +97,26 @@ def test_an_event_at_zero_is_refused_on_the_log_scale_only():
     assert doubly_robust_outcome(y, X, X, horizon=2, scale="identity")[3] == 0
     with pytest.raises(InputError, match="time 0"):
         doubly_robust_outcome(y, X, X, horizon=2)
+
+
+@pytest.mark.parametrize("ties", [False, True])
+def test_the_outcome_is_its_formula_taken_row_by_row(ties):
+    X, y = censored(2, n=60, p=2, ties=ties)
+    horizon = np.quantile(y["time"], 0.9)
+    fitted = PseudoOutcomes(horizon, "identity", floor=0.4).fit(y, X, X)
+    events = fitted.survival_.curves(X)
+    censorings = fitted.censoring_.curves(X)
+
+    def mean_after(row, time):
+        later = events.times > time
+        survival = np.exp(-np.exp(events.eta[row] + events.log_steps[later].clip(max=50)).cumsum())
+        return -np.diff(np.r_[1, survival, 0]) @ np.r_[events.times[later], horizon]
+
+    expected = []
+    for row, (event, time) in enumerate(y):
+        before = censorings.times[censorings.times < min(time, horizon)]
+        inverse = np.minimum(np.exp(np.exp(censorings.eta[row] + censorings.log_hazard[: len(before) + 1])), 1 / 0.4)
+        V = min(time, horizon) if event or time >= horizon else mean_after(row, time)
+        expected.append(V * inverse[-1] - np.diff(inverse) @ [mean_after(row, c) for c in before])
+    assert_allclose(fitted.transform(y, X, X), expected, atol=1e-10)
+    assert_allclose(fitted.expected(X), [mean_after(row, 0) for row in range(len(y))])

@@ -16,7 +16,7 @@ from simstudy.report.claims.verdicts import VERDICTS, Check, Judgement
 
 FILE = "alternatives.csv"
 COLUMNS = ["study", "claim", "alternative", "verdict", "estimate", "lower", "upper", "main_estimate", "settings"]
-_SAME_ESTIMATE = 2e-5  # another processor changes the last digits
+_SAME_ESTIMATE = 1e-4  # on another processor, a solver may stop elsewhere within its tolerance
 
 
 def record(main: Sequence[Judgement], alternative: Alternative, under_it: Sequence[Judgement]) -> list[list]:
