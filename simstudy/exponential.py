@@ -1,10 +1,10 @@
-"""e^x for kernels. The C library's takes one value at a time; a loop over this one is vectorised."""
+"""e^x for kernels and long arrays. The C library's takes one value at a time; a loop over this one is vectorised."""
 
 import math
 
 import numpy as np
 
-from simstudy.compiled import exact_step
+from simstudy.compiled import exact_step, kernel
 
 _LN2_HIGH = 0.6931471803691238  # ln 2 in two parts, of which the first times a whole number is exact
 _LN2_LOW = 1.9082149292705877e-10
@@ -28,3 +28,16 @@ def exp(x: float) -> float:
     power_of_two = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
     value = 0.0 if x < _LOWEST else (1 + r * series) * power_of_two
     return np.inf if x > _HIGHEST else value
+
+
+def exponentials(x: np.ndarray) -> np.ndarray:
+    """As np.exp, which is vectorised only on processors with AVX-512."""
+    return _exponentials(x.ravel()).reshape(x.shape)
+
+
+@kernel
+def _exponentials(x: np.ndarray) -> np.ndarray:
+    values = np.empty(len(x))
+    for i in range(len(x)):
+        values[i] = exp(x[i])
+    return values

@@ -73,7 +73,7 @@ def write_json(path: Path, content: Any) -> None:
 
 def write_record(path: Path, content: dict[str, Any]) -> None:
     """JSON with a checksum. A file that already says the same is left alone."""
-    plain = json.loads(to_json(content))
+    plain = json.loads(json.dumps(_strict(content)))
     text = json.dumps(plain | {_CHECKSUM: digest(plain)}, indent=1) + "\n"
     if not path.is_file() or path.read_text(encoding="utf-8") != text:
         write_text(path, text)
@@ -91,17 +91,17 @@ def checked_record(path: Path, content: Any) -> dict[str, Any]:
 
 def to_json(content: Any) -> str:
     """Strict JSON, in which NaN is null and infinity is text."""
+    return json.dumps(_strict(content), indent=1) + "\n"
 
-    def strict(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: strict(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [strict(item) for item in value]
-        if isinstance(value, float) and not math.isfinite(value):
-            return None if math.isnan(value) else str(value)
-        return value
 
-    return json.dumps(strict(content), indent=1) + "\n"
+def _strict(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
 
 
 def read_json(path: Path) -> Any:

@@ -6,18 +6,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from simstudy.compiled import kernel
-from simstudy.exponential import exp
+from simstudy.exponential import exponentials
 from simstudy.loops import log_product
 from simstudy.sharing import shared, sharing
 from simstudy.survival.matrices import add_gram
-
-
-@kernel
-def exponentials(x):
-    result = np.empty(len(x))
-    for i in range(len(x)):
-        result[i] = exp(x[i])
-    return result
 
 
 @kernel

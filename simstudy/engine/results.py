@@ -78,6 +78,7 @@ class StoredResults:
             Entry({**cell["labels"], "method": label}, cell) for cell in manifest["cells"] for label in cell["methods"]
         ]
         self._recent: dict[tuple[str, str, int], Fits] = {}
+        self._recent_replicates = 0
 
     @cached_property
     def identity(self) -> str:
@@ -87,9 +88,11 @@ class StoredResults:
     def fits(self, entry: Entry) -> Fits:
         key = (entry.cell["data"], entry.cell["methods"][entry.method], entry.cell["replicates"])
         if key not in self._recent:
-            if sum(map(len, self._recent.values())) > _REPLICATES_KEPT:
+            if self._recent_replicates > _REPLICATES_KEPT:
                 self._recent.clear()
+                self._recent_replicates = 0
             self._recent[key] = self.store.read(*key).with_decisions(self.study["alpha"])
+            self._recent_replicates += len(self._recent[key])
         return self._recent[key]
 
     def estimands(self, entry: Entry) -> dict[str, Estimand]:

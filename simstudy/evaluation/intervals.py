@@ -18,9 +18,13 @@ class Interval(NamedTuple):
 def mean_and_error(x: np.ndarray) -> tuple[float, float, float]:
     """The mean, standard deviation and Monte Carlo standard error."""
     x = x[~np.isnan(x)]
+    if len(x) < 2:
+        return float(x[0]) if len(x) else np.nan, np.nan, np.nan
     with np.errstate(invalid="ignore", over="ignore"):
-        sd = float(x.std(ddof=1)) if len(x) > 1 else np.nan
-        return float(x.mean()) if len(x) else np.nan, sd, sd / max(len(x), 1) ** 0.5
+        mean = float(x.sum()) / len(x)
+        deviations = x - mean
+        sd = (float((deviations * deviations).sum()) / (len(x) - 1)) ** 0.5
+    return mean, sd, sd / len(x) ** 0.5
 
 
 def count(x: np.ndarray) -> int:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from simstudy.compiled import kernel
 from simstudy.survival.kaplan_meier import risk_table
 from simstudy.survival.target import unpack
 
@@ -26,8 +27,19 @@ def integrated_brier(model: Any, X: np.ndarray, y: np.ndarray, horizon: float) -
 
     total = 0.0
     for rows in (slice(start, start + _BLOCK_ROWS) for start in range(0, len(time), _BLOCK_ROWS)):
-        survival = model.predict_survival(X[rows], middles)
-        alive = np.clip((time[rows, None] - edges[:-1]) / edges[1], 0, 1)
-        total += (alive * (1 - survival) ** 2).sum(axis=0) @ alive_weights
-        total += failed_weights[rows] @ ((1 - alive) * survival**2).sum(axis=1)
-    return float(total / len(time) / _TIMES)
+        survival = np.ascontiguousarray(model.predict_survival(X[rows], middles), float)
+        total += _squared_errors(survival, time[rows] / edges[1], alive_weights, failed_weights[rows])
+    return total / len(time) / _TIMES
+
+
+@kernel
+def _squared_errors(
+    survival: np.ndarray, parts_lived: np.ndarray, alive_weights: np.ndarray, failed_weights: np.ndarray
+) -> float:
+    total = 0.0
+    for i in range(len(survival)):
+        for k in range(survival.shape[1]):
+            alive = min(max(parts_lived[i] - k, 0.0), 1.0)
+            total += alive * alive_weights[k] * (1 - survival[i, k]) ** 2
+            total += (1 - alive) * failed_weights[i] * survival[i, k] ** 2
+    return total

@@ -86,12 +86,27 @@ def _quantile_function(family: Any, **arguments: float) -> Callable[[np.ndarray]
     from scipy import stats
     from scipy.stats.sampling import NumericalInversePolynomial
 
+    if isinstance(family, stats.rv_discrete):
+        # Shifted by a fraction and back, a whole number may fall just short of itself.
+        unshifted = family(**arguments | {"loc": 0})
+        return lambda u: _discrete_quantiles(unshifted, u) + arguments.get("loc", 0)
     law = family(**arguments)
-    finds_roots = isinstance(family, stats.rv_continuous) and type(family)._ppf is stats.rv_continuous._ppf
+    finds_roots = type(family)._ppf is stats.rv_continuous._ppf
     if not finds_roots or family is stats.vonmises:  # whose density repeats for ever
         return law.ppf
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of underflow far in the tails
         return NumericalInversePolynomial(law, center=law.median(), u_resolution=_RESOLUTION).ppf
+
+
+def _discrete_quantiles(law: Any, u: np.ndarray) -> np.ndarray:
+    """scipy searches afresh for each value, so it is asked only where they are too spread out to share a table."""
+    if not u.size:
+        return u
+    lowest, highest = law.ppf([u.min(), u.max()])
+    if not highest - lowest < u.size:
+        return law.ppf(u)
+    below_highest = np.arange(lowest, highest)
+    return lowest + np.searchsorted(law.cdf(below_highest), u)
 
 
 def _family(covariate: str, name: Any) -> Any:

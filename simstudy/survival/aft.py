@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
+from simstudy.exponential import exponentials
 from simstudy.survival.aft_solver import AFTFit, fit_aft
 from simstudy.survival.covariates import row_products
 from simstudy.survival.links import EXTREME_VALUE, NORMAL
@@ -69,7 +70,7 @@ class WeibullAFT(_AFT):
         return self.coef_ / -self.scale_, self._errors
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
-        return np.exp(np.minimum(self._standard_residual(X, times), _LARGEST_LOG_HAZARD))
+        return exponentials(np.minimum(self._standard_residual(X, times), _LARGEST_LOG_HAZARD))
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         hazard = self._cumulative_hazard(X, np.array([[horizon]]))[:, 0]

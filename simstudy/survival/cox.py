@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from simstudy.errors import InputError, check_choice
+from simstudy.exponential import exponentials
 from simstudy.survival.baseline import curve_areas
 from simstudy.survival.cox_solver import fit_cox
 from simstudy.survival.groups import code_groups
@@ -141,7 +142,7 @@ class CoxPH(SurvivalModel):
 
     def _cumulative_hazard(self, X: np.ndarray, times: np.ndarray) -> np.ndarray:
         log_baseline = self._baseline()[np.searchsorted(self.fit_.times, times, side="right")]
-        return np.exp(np.minimum(self.fit_.linear_predictor(X)[:, None] + log_baseline, 700))
+        return exponentials(np.minimum(self.fit_.linear_predictor(X)[:, None] + log_baseline, 700))
 
     def _mean(self, X: np.ndarray, horizon: float) -> np.ndarray:
         horizon = self.unique_times_[-1] if horizon == np.inf else horizon

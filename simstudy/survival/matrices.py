@@ -6,9 +6,9 @@ Kernels hold a design matrix as its `columns`, p × n, so that their loops run a
 import numpy as np
 
 from simstudy.compiled import kernel, step
-from simstudy.loops import dot
+from simstudy.loops import row_dot
 
-_SUBJECTS_AT_ONCE = 1024  # whose columns then stay in the processor's cache
+_SUBJECTS_AT_ONCE = 512  # four of whose columns then stay in the processor's fastest cache
 
 
 @kernel
@@ -16,37 +16,40 @@ def add_gram(matrix: np.ndarray, columns: np.ndarray, weight: np.ndarray) -> Non
     """matrix += Σ_i weight_i z_i z_i', for a symmetric matrix. That takes half the work of a general product."""
     p, n = columns.shape
     for start in range(0, n, _SUBJECTS_AT_ONCE):
-        weighted = np.empty(min(_SUBJECTS_AT_ONCE, n - start))
-        subjects = slice(start, start + len(weighted))
+        weighted = np.empty((4, min(_SUBJECTS_AT_ONCE, n - start)))
+        subjects = slice(start, start + _SUBJECTS_AT_ONCE)
         own_weight = weight[subjects]
-        for j in range(p):
-            column = columns[j, subjects]
-            for i in range(len(weighted)):
-                weighted[i] = own_weight[i] * column[i]
-            in_fours = (j + 1) // 4 * 4
-            for k in range(0, in_fours, 4):
-                _add_four(matrix, j, k, columns, np.uint64(start), weighted)
-            for k in range(in_fours, j + 1):
-                matrix[j, k] += dot(weighted, columns[k, subjects])
+        for first in range(0, p, 4):
+            width = min(4, p - first)
+            for j in range(width):
+                column = columns[first + j, subjects]
+                for i in range(len(column)):
+                    weighted[j, i] = own_weight[i] * column[i]
+            for k in range(first + width):
+                column = columns[k, subjects]
+                if width == 4:
+                    _add_four(matrix, first, k, weighted, column)
+                else:
+                    for j in range(max(k - first, 0), width):
+                        matrix[first + j, k] += row_dot(weighted, j, column)
     for j in range(p):
         for k in range(j):
             matrix[k, j] = matrix[j, k]
 
 
 @step
-def _add_four(matrix: np.ndarray, j: int, k: int, columns: np.ndarray, start: np.uint64, weighted: np.ndarray) -> None:
-    """Four entries in one pass. `start` is unsigned, as a check for negative indices would stop it vectorising."""
-    first = second = third = fourth = 0.0
-    for i in range(len(weighted)):
-        subject = start + np.uint64(i)
-        first += weighted[i] * columns[k, subject]
-        second += weighted[i] * columns[k + 1, subject]
-        third += weighted[i] * columns[k + 2, subject]
-        fourth += weighted[i] * columns[k + 3, subject]
-    matrix[j, k] += first
-    matrix[j, k + 1] += second
-    matrix[j, k + 2] += third
-    matrix[j, k + 3] += fourth
+def _add_four(matrix: np.ndarray, first: int, k: int, weighted: np.ndarray, column: np.ndarray) -> None:
+    """Four entries, from one pass over the column."""
+    a = b = c = d = 0.0
+    for i in range(len(column)):
+        a += weighted[0, i] * column[i]
+        b += weighted[1, i] * column[i]
+        c += weighted[2, i] * column[i]
+        d += weighted[3, i] * column[i]
+    matrix[first, k] += a
+    matrix[first + 1, k] += b
+    matrix[first + 2, k] += c
+    matrix[first + 3, k] += d
 
 
 @kernel
@@ -103,8 +106,8 @@ def inverse(L: np.ndarray) -> np.ndarray:
 
 
 @step
-def all_terms(count: int) -> np.ndarray:
-    return np.full(count, True)
+def all_terms(p: int) -> np.ndarray:
+    return np.full(p, True)
 
 
 @step

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from simstudy.errors import InputError
+from simstudy.exponential import exponentials
 from simstudy.survival.concordance import concordance
 from simstudy.survival.covariates import CovariateMixin, as_numbers
 from simstudy.survival.horizon import check_horizon, default_horizon
@@ -79,7 +80,7 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
 
     def predict_survival(self, X: Any, times: ArrayLike) -> np.ndarray:
         """S(t | x), with a row for each row of X and a column for each time."""
-        return np.exp(-self._cumulative_hazard(self._match_columns(X), _as_times(times)[None, :]))
+        return exponentials(-self._cumulative_hazard(self._match_columns(X), _as_times(times)[None, :]))
 
     def predict_survival_function(self, X: Any, return_array: bool = False) -> np.ndarray:
         """Each row's survival curve as a function of time or, with `return_array`, its values at `unique_times_`."""

@@ -54,6 +54,8 @@ def test_piecewise_mean_by_hand_and_means_that_do_not_exist():
         ("poisson", {"mu": 3, "loc": 1}),
         ("randint", {"low": 1, "high": 7}),
         ("hypergeom", {"M": 20, "n": 7, "N": 12}),
+        ("poisson", {"mu": 3, "loc": 0.1}),
+        ("poisson", {"mu": 1e6}),
         ("skewnorm", {"a": 4}),
         ("exponnorm", {"K": 1.5, "loc": 60, "scale": 10}),
     ],
