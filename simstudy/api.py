@@ -90,7 +90,7 @@ def run_study(study: StudySource, overrides: dict[str, Any]) -> Report:
         backend.admit(plan.members)
         if backend.is_elsewhere:
             outputs.load_plotting()  # while the worker loads its own libraries
-        job = Run(plan, backend)
+        job = Run(plan, None if request.study.address else backend)  # a cluster's workers may still be in a queue
         outputs.check_destination(job.folder, outputs.TABLE_FILES + outputs.PAGE_FILES)
         with locked(job.folder, progress.say):
             job.execute(backend, progress)

@@ -1,6 +1,5 @@
 """The whole reproduction: simstudy in full, and the baseline on a sample of replicates, scaled up."""
 
-import subprocess
 import sys
 import tempfile
 import time
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import baseline
 import numpy as np
+from commands import command_seconds
 from joblib import Parallel, cpu_count, delayed
 from replicates import accuracy_replicate, rule_replicate
 
@@ -19,12 +19,6 @@ from simstudy.engine.runner import Run
 from simstudy.engine.task import prepared
 
 SAMPLED = {"zhao_linear": 12, "zhao_nonlinear": 12, "li_population": 1, "li_cox": 12, "li_threshold": 12}
-
-
-def command_seconds(*words):
-    start = time.perf_counter()
-    subprocess.run([Path(sys.executable).with_name("simstudy"), *words], check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def _time_cell(task):

@@ -1,12 +1,16 @@
 """Time simstudy beside its peers, and print Markdown tables.
 
-Usage: run.py [scale] [reproduction] [trials] [features]
+Usage: run.py [scale] [reproduction] [trials] [features] [keys] [commands]
 """
 
 import sys
 from importlib import import_module
 
 COMPARISONS = ("reproduction", "trials", "features")
+TIMINGS = {
+    "keys": ("Scenario", "True values", "A trial of 100", "A trial of 10,000"),
+    "commands": ("Command", "Time"),
+}
 
 
 def duration(seconds):
@@ -28,11 +32,16 @@ def main(parts):
         print("| Work | Time | Peak memory |\n|---|---|---|")
         for work, seconds, megabytes in import_module("scale").rows():
             print(f"| {work} | {duration(seconds)} | {megabytes:.0f} MB |", flush=True)
-    print("\n| Work | Peer | simstudy | Ratio |\n|---|---|---|---|")
+    if set(COMPARISONS) & set(parts):
+        print("\n| Work | Peer | simstudy | Ratio |\n|---|---|---|---|")
     for part in (name for name in COMPARISONS if name in parts):
         for row in import_module(part).rows():
             print(comparison(*row), flush=True)
+    for part in (name for name in TIMINGS if name in parts):
+        print(f"\n| {' | '.join(TIMINGS[part])} |\n{'|---' * len(TIMINGS[part])}|")
+        for work, *times in import_module(part).rows():
+            print(f"| {work} | {' | '.join(map(duration, times))} |", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["scale", *COMPARISONS])
+    main(sys.argv[1:] or ["scale", *COMPARISONS, *TIMINGS])

@@ -35,9 +35,8 @@ class Block:
         return Replicate(self._scenario, self.cohort.replicate(index), *self._names, self.replicates[index])
 
     def apply(self, methods: dict[str, Method], call: Call) -> list[Fits]:
-        attempts = self._attempts(
-            {k: method for k, method in methods.items() if isinstance(method, SampleMethod)}, call
-        )
+        by_sample = {label: method for label, method in methods.items() if isinstance(method, SampleMethod)}
+        attempts = self._attempts(by_sample, call)
         with sharing():
             return [
                 self._from_findings(method)

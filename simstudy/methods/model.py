@@ -102,8 +102,12 @@ class ModelMethod(SampleMethod):
 
     def __call__(self, sample: Sample) -> dict[str, Any]:
         model = self._unfitted()
-        X, _, time, event = self._subjects(sample)
-        fit_checked(model, X, time, event, **{key: sample.groups(names) for key, names in self._groups.items()})
+        X, y, time, event = self._subjects(sample)
+        groups = {key: sample.groups(names) for key, names in self._groups.items()}
+        if self.is_built_in:
+            fit_checked(model, X, time, event, **groups)
+        else:
+            model.fit(X, y.copy(), **groups)
         sample.flags += model.flags_
 
         scoring = Scoring(model, self._names, sample, time, self._subjects, self._fresh, self._horizon)

@@ -54,7 +54,7 @@ class Sample:
         self.cohort = scenario.seen(replicate.cohort if cohort is None else cohort)
         self.n = len(self.cohort.time)
 
-    @property
+    @cached_property
     def seed(self) -> int:
         return self._source.shared_seed
 

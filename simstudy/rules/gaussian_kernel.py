@@ -67,8 +67,9 @@ def _weighted_sum(weights: np.ndarray, K: np.ndarray) -> np.ndarray:
     result = np.zeros(K.shape[1], np.float32)
     for i in range(len(weights)):
         weight = weights[i]
-        for k in range(len(result) if weight else 0):
-            result[k] += weight * K[i, k]
+        if weight:
+            for k in range(len(result)):
+                result[k] += weight * K[i, k]
     return result
 
 

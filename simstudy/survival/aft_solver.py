@@ -56,8 +56,9 @@ def fit_aft(X: np.ndarray, log_time: np.ndarray, event: np.ndarray, law: int, fi
     maximum = maximise(derivatives, likelihood, _start(columns, events, law, fixed_scale), free)
     is_peak = maximum.converged and not maximum.flat
     theta = maximum.theta
-    for j in range(len(theta) if is_peak else 0):
-        theta[j] += maximum.next_step[j]
+    if is_peak:
+        for j in range(len(theta)):
+            theta[j] += maximum.next_step[j]
     log_likelihood, _, information = derivatives(likelihood, theta)
     covariance = inverse(cholesky(information, 0.0, free)[0])
 

@@ -69,7 +69,7 @@ def fit_cox(
 
     `strata` numbers each row's stratum from 0. The baseline is then that of the first.
     """
-    *estimates, events, aliased = _fit(*_arranged(X, time, event, strata), efron, float(ridge))
+    estimates, events, aliased = _fit(*_arranged(X, time, event, strata), efron, float(ridge))
     fit = CoxFit(*estimates, flags=())  # type: ignore[misc]
     problems = {
         "separation": fit.separated,
@@ -110,9 +110,7 @@ def _risk_sets(X: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.n
         while end < n and (end == start or (time[end] == time[start] and stratum[end] == stratum[start])):
             time_start[end] = start
             if not event[end]:
-                event[end], event[censored_end] = event[censored_end], False
-                for j in range(X.shape[1] if end > censored_end else 0):
-                    X[end, j], X[censored_end, j] = X[censored_end, j], X[end, j]
+                _swap(X, event, end, censored_end)
                 censored_end += 1
             end += 1
         for earlier in range(end - censored_end):
@@ -123,6 +121,13 @@ def _risk_sets(X: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.n
         start = end
     columns, centre, spread = standardised_columns(X)
     return _RiskSets(columns, event, stratum, time_start, first, stop, gone), centre, spread
+
+
+@step
+def _swap(X: np.ndarray, event: np.ndarray, i: int, k: int) -> None:
+    event[i], event[k] = event[k], event[i]
+    for j in range(X.shape[1]):
+        X[i, j], X[k, j] = X[k, j], X[i, j]
 
 
 @kernel
@@ -139,9 +144,10 @@ def _fit(X: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.ndarray
     for _ in range(MAX_STEPS):
         before = log_likelihood
         settled = TOLERANCE * max(abs(before), 1.0)
+        origin = beta.copy()
         for halving in range(MAX_HALVINGS):
             for j in range(p):
-                beta[j] += -move[j] / 2**halving if halving else move[j]
+                beta[j] = origin[j] + move[j] * 0.5**halving
             log_likelihood, score, information, hazards, shifts = _derivatives(sets, beta, ridge)
             if log_likelihood >= before - settled:
                 break
@@ -162,7 +168,7 @@ def _fit(X: np.ndarray, time: np.ndarray, event: np.ndarray, stratum: np.ndarray
         errors[j] = np.sqrt(covariance[j, j]) if informed[j] else np.inf
     times, log_steps = _baseline(sets, time, hazards, shifts)
     estimates = (beta, errors, covariance, centre, log_likelihood, converged, separated, times, log_steps)
-    return (*estimates, len(sets.first), count(estimable) < p)
+    return estimates, len(sets.first), count(estimable) < p
 
 
 @step

@@ -6,7 +6,7 @@ Kernels hold a design matrix as its `columns`, p × n, so that their loops run a
 import numpy as np
 
 from simstudy.compiled import kernel, step
-from simstudy.loops import row_dot
+from simstudy.loops import row_dot, total
 
 _SUBJECTS_AT_ONCE = 512  # four of whose columns then stay in the processor's fastest cache
 
@@ -112,7 +112,4 @@ def all_terms(p: int) -> np.ndarray:
 
 @step
 def count(chosen: np.ndarray) -> int:
-    result = 0
-    for i in range(len(chosen)):
-        result += chosen[i]
-    return result
+    return int(total(chosen))

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from studies import compute, write_study
+from studies import compute, summarise, write_study
 
 import simstudy
 from simstudy.config.request import load_study
@@ -95,3 +95,16 @@ def test_experiments_run(path):
     last = list(load_study(path, {}).study.scenarios)[-1]
     summary = compute(path, scenarios=last, replicates=1, n=150, large_sample=[])[0].summary()
     assert summary["mean"].notna().all() and not summary["failed"].any()
+
+
+def test_a_subclass_of_a_built_in_model_is_fitted_by_its_own_fit_and_spoils_nothing(here):
+    class Doubled(simstudy.CoxPH):
+        def fit(self, X, y):
+            X *= 2
+            y["time"] *= 3
+            return super().fit(X, y)
+
+    methods = {"Doubled": Doubled(), "Plain": simstudy.CoxPH()}
+    study = {"scenarios": ["weibull"], "methods": methods, "n": 50, "replicates": 3}
+    means = summarise(study, "log_hr_x1")["mean"]
+    assert means["Plain"] == pytest.approx(2 * means["Doubled"])
