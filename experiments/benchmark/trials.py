@@ -70,7 +70,7 @@ def rows():
         ours = replicate_seconds(SUBJECTS // n, n=n, methods="LogRank", **DELAYED)
         yield compared(f"A trial with its log-rank test, n = {n:,} (rpact)", r[f"trial_{n}"], ours, 0.03)
     yield "The same at n = 600, with all three tests", None, replicate_seconds(SUBJECTS // 600, **DELAYED)[0]
-    ours = replicate_seconds(3000, study="morris_tutorial", gamma=1.5)
+    ours = replicate_seconds(20_000, study="morris_tutorial", gamma=1.5)
     yield compared("A replicate of `morris_tutorial` (R with survival)", r["morris"], ours, 0.03)
     yield compared("Weibull fit to GBSG2's arms (survreg)", r["weibull"], fit_seconds(simstudy.WeibullAFT), 1e-6)
     yield compared("Log-normal fit to the same (survreg)", r["lognormal"], fit_seconds(simstudy.LogNormalAFT), 1e-6)

@@ -71,10 +71,10 @@ def attempt(call: Call, label: str, sample: Sample, caught: Warnings) -> Attempt
     missing = [name for name, value in values.items() if math.isnan(value)]
     if missing:
         flags.insert(0, _one_line(f"returned NaN or infinity for {', '.join(missing)}"))
-    reason = "; ".join(dict.fromkeys(flags))
-    if len(missing) == len(values) and not curves:
-        return Attempt(FAILED, reason, values, curves)
-    return Attempt(FLAGGED if flags else OK, reason, values, curves)
+    if not flags:
+        return Attempt(OK, "", values, curves)
+    has_no_result = len(missing) == len(values) and not curves
+    return Attempt(FAILED if has_no_result else FLAGGED, "; ".join(dict.fromkeys(flags)), values, curves)
 
 
 def _split(results: Any) -> tuple[dict[str, float], dict[str, np.ndarray]]:
