@@ -10,7 +10,6 @@ from trials import replicate_seconds
 import simstudy
 
 SIZES = (100, 10_000)
-SUBJECTS = 2_000_000  # simulated for each timing
 PLAIN = {"treatment": {"probability": 0.5}, "censoring": {"law": "uniform", "high": 40}}
 FRAILTY = {"distribution": "gamma", "a": 2, "scale": 0.5, "hidden": True}
 
@@ -51,7 +50,7 @@ def rows():
         load_gbsg2().to_csv(file, index=False)
         for name, keys in scenarios(file).items():
             study = {"scenarios": {"timed": PLAIN | keys}, "methods": ["LogRank"]}
-            trials = [replicate_seconds(SUBJECTS // n, study=study, n=n)[0] for n in SIZES]
+            trials = [replicate_seconds(study=study, n=n)[0] for n in SIZES]
             start = time.process_time()
             simstudy.load_scenario(PLAIN | keys).facts(SIZES[0])
             yield name, time.process_time() - start, *trials

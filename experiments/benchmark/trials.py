@@ -17,7 +17,7 @@ from numpy.testing import assert_allclose
 import simstudy
 
 DELAYED = {"study": "delayed_effect", "delay": 4, "median": 12}
-SUBJECTS = 20_000_000  # simulated for each timing of a trial
+LEAST_SECONDS = 3  # of replicates, which dwarfs the variation in what a run costs without them
 FEW = 20
 FITS = 500
 
@@ -37,11 +37,15 @@ def study_seconds(replicates, **settings):
     return seconds, summary[summary["measure"] == results.primary]["mean"].iloc[-1]
 
 
-def replicate_seconds(replicates, **settings):
+def replicate_seconds(**settings):
     """What each further replicate adds to a whole run, with its storage and summary, and the last method's mean."""
     fixed = min(study_seconds(FEW, **settings)[0] for _ in range(2))
-    seconds, mean = study_seconds(FEW + replicates, **settings)
-    return (seconds - fixed) / replicates, mean
+    replicates = FEW
+    while True:
+        replicates *= 3
+        seconds, mean = study_seconds(FEW + replicates, **settings)
+        if seconds - fixed > LEAST_SECONDS:
+            return (seconds - fixed) / replicates, mean
 
 
 def fit_seconds(kind):
@@ -67,10 +71,10 @@ def rows():
         return
     r = peers(rscript)
     for n in (200, 600, 2400):
-        ours = replicate_seconds(SUBJECTS // n, n=n, methods="LogRank", **DELAYED)
+        ours = replicate_seconds(n=n, methods="LogRank", **DELAYED)
         yield compared(f"A trial with its log-rank test, n = {n:,} (rpact)", r[f"trial_{n}"], ours, 0.03)
-    yield "The same at n = 600, with all three tests", None, replicate_seconds(SUBJECTS // 600, **DELAYED)[0]
-    ours = replicate_seconds(20_000, study="morris_tutorial", gamma=1.5)
+    yield "The same at n = 600, with all three tests", None, replicate_seconds(**DELAYED)[0]
+    ours = replicate_seconds(study="morris_tutorial", gamma=1.5)
     yield compared("A replicate of `morris_tutorial` (R with survival)", r["morris"], ours, 0.03)
     yield compared("Weibull fit to GBSG2's arms (survreg)", r["weibull"], fit_seconds(simstudy.WeibullAFT), 1e-6)
     yield compared("Log-normal fit to the same (survreg)", r["lognormal"], fit_seconds(simstudy.LogNormalAFT), 1e-6)

@@ -29,6 +29,7 @@ from simstudy.scenarios.scenario import Scenario
 
 BLOCK_ENTRIES = 2**15  # rows × columns of a block, which then stays in the processor's cache
 _CELLS_KEPT = 3
+_HEAP_KEPT_BYTES = 2**24
 _ONE_AT_A_TIME = threading.RLock()  # global random state belongs to the whole process
 
 
@@ -112,6 +113,7 @@ def prepared(task: Task) -> Iterator[Bench]:
 
 
 def run_task(task: Task) -> Outcome:
+    _keep_freed_memory()
     data = task.data
     with prepared(task) as bench, Watchdog(f"scenario '{data.scenario.label}', n = {data.n}", task.timeout) as watchdog:
         methods: dict[str, Any] = {spec.label: bench.method(spec) for spec in task.methods}
@@ -129,6 +131,14 @@ def run_task(task: Task) -> Outcome:
         blocks = [bench.block(replicates).apply(methods, call) for replicates in parts]
         files = {key: code.files() for key, code in bench.codes.items()}
         return Outcome([concatenate(fits) for fits in zip(*blocks)], files, time.perf_counter() - start)
+
+
+def _keep_freed_memory() -> None:
+    """glibc keeps about as much freed memory as the largest array that it has freed (see `man mallopt`).
+
+    Until it has freed a large one, it returns each block's arrays to the system, and asking again doubles a trial's time.
+    """
+    np.empty(_HEAP_KEPT_BYTES, np.uint8)
 
 
 @lru_cache(1)
