@@ -35,9 +35,7 @@ def scenarios(file):
         "A gamma covariate": with_covariate({"distribution": "gamma", "a": 2}),
         "A Poisson covariate": with_covariate({"distribution": "poisson", "mu": 3}),
         "A skew-normal covariate": with_covariate({"distribution": "skewnorm", "a": 3}),
-        "An `exponnorm` covariate, with no formula for its quantiles": with_covariate(
-            {"distribution": "exponnorm", "K": 1.5}
-        ),
+        "An `exponnorm` covariate": with_covariate({"distribution": "exponnorm", "K": 1.5}),
         "`resample`": weibull("0.02 * age - 0.3 * treated") | {"resample": {"file": str(file), "columns": ["age"]}},
         "A hidden frailty for each of the `clusters`": {"clusters": {"size": 20}}
         | with_covariate(FRAILTY | {"per": "cluster"}, "log(x) - 0.3 * treated"),

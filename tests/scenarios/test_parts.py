@@ -57,6 +57,8 @@ def test_piecewise_mean_by_hand_and_means_that_do_not_exist():
         ("poisson", {"mu": 3, "loc": 0.1}),
         ("poisson", {"mu": 1e6}),
         ("skewnorm", {"a": 4}),
+        ("invgauss", {"mu": 0.5, "scale": 2}),
+        ("nct", {"df": 3, "nc": 2}),
         ("exponnorm", {"K": 1.5, "loc": 60, "scale": 10}),
     ],
 )
