@@ -28,7 +28,7 @@ class Backend(Protocol):
         """Whether tasks run in other processes, which leaves this one free."""
 
     def admit(self, members: Sequence[MemberSpec]) -> None:
-        """Get ready to run these scenarios and methods."""
+        """Get ready to run these scenarios and methods. An early call gives the workers a head start."""
 
     def capacity(self, seconds_left: float) -> int:
         """How many tasks to keep in flight, given an estimate of the work that is left."""

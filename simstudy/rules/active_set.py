@@ -207,7 +207,7 @@ def _ratio_test(
     u: np.ndarray,
     length: float,
 ) -> tuple[float, int]:
-    """The longest step along u, up to `step`, and the slot whose bound blocks it (0 if none)."""
+    """The longest step along u, up to `length`, and the slot whose bound blocks it (0 if none)."""
     blocked = 0
     for k in range(1, size):
         i = basis[k]
