@@ -60,6 +60,7 @@ CASES = {
     "AutoRule: n = 20,000, 30 covariates": (lambda *d: simstudy.AutoRule(3).fit(*d), 20_000, 30),
     "10,000 trials with three tests, one worker": (lambda X, y, a: study(len(y)), 10_000, 5),
     "100,000 trials with three tests, one worker": (lambda X, y, a: study(len(y)), 100_000, 5),
+    "1,000,000 trials with three tests, one worker": (lambda X, y, a: study(len(y)), 1_000_000, 5),
     "Drawing 1,000,000 rows with clusters, a waning effect and competing risks": (draw, 1_000_000, 5),
 }
 

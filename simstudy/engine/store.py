@@ -16,6 +16,7 @@ from simstudy.files import read_record, write_record
 from simstudy.fits.table import FAILED, Fits, concatenate
 
 _MOST_FILES = 64
+MOST_MERGED = 50_000  # replicates in one file, so that merging takes little memory however long the run
 
 
 class _Part(NamedTuple):
@@ -91,7 +92,9 @@ class Store:
         runs: list[list[_Part]] = []
         reached = -1
         for part in self._parts(data, method):
-            if part.replicates.start > reached:
+            follows_gap = part.replicates.start > reached
+            is_next = part.replicates.start == reached
+            if follows_gap or (is_next and part.replicates.stop - runs[-1][0].replicates.start > MOST_MERGED):
                 runs.append([])
             runs[-1].append(part)
             reached = max(reached, part.replicates.stop)

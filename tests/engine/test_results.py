@@ -165,3 +165,19 @@ def test_the_store_merges_files_and_survives_a_merge_cut_short(here):
     assert [path.name for path in here.glob("replicates/a/b/*")] == ["0-199.parquet"]
     read = store.read("a", "b", 180)
     assert read.values["x"].tolist() == list(range(180)) and list(read.curves["c"]) == [0, 1]
+
+
+def test_a_long_run_is_merged_into_files_of_limited_size(here, monkeypatch):
+    monkeypatch.setattr("simstudy.engine.store.MOST_MERGED", 40)
+    store = Store(here)
+    values = {"x": np.arange(100.0)}
+    fits = Fits(
+        np.arange(100), np.zeros(100, np.int8), Reasons.of([""] * 100), {}, values, {}, by_name_rules(values, {})
+    )
+    for first in range(0, 100, 10):
+        store.append("a", "b", fits.take(slice(first, first + 10)))
+    store.append("a", "b", fits.take(slice(30, 50)))  # as a merge that was cut short leaves it
+    store.compact("a", "b")
+    files = sorted(path.stem for path in here.glob("replicates/a/b/*"))
+    assert files == ["0-29", "30-69", "70-99"]
+    assert store.read("a", "b", 100).values["x"].tolist() == list(range(100))
