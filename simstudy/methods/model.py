@@ -98,19 +98,19 @@ class ModelMethod(SampleMethod):
         subjects = subjects_of(sample.cohort, self._terms)
         if self.is_built_in and not self._strata:
             return subjects
-        return Subjects(sample.cohort, subjects.X.take(self._columns, axis=1))
+        return subjects._replace(X=subjects.X.take(self._columns, axis=1))
 
     def __call__(self, sample: Sample) -> dict[str, Any]:
         model = self._unfitted()
-        subjects = self._subjects(sample)
+        X, y, time, event = self._subjects(sample)
         groups = {key: sample.groups(names) for key, names in self._groups.items()}
         if self.is_built_in:
-            fit_checked(model, subjects.X, subjects.time, subjects.event, **groups)
+            fit_checked(model, X, time, event, **groups)
         else:
-            model.fit(subjects.X, sample.y, **groups)
+            model.fit(X, y.copy(), **groups)
         sample.flags += model.flags_
 
-        scoring = Scoring(model, self._names, sample, subjects.time, self._subjects, self._fresh, self._horizon)
+        scoring = Scoring(model, self._names, sample, time, self._subjects, self._fresh, self._horizon)
         results: dict[str, Any] = {}
         for score in self._scores:
             results |= score.compute(scoring)

@@ -139,14 +139,10 @@ def _covariate_matrix(covariates: Covariates, cohort: Cohort) -> np.ndarray:
     return covariates.matrix(cohort.columns, len(cohort.time))
 
 
-def finite_times(cohort: Cohort) -> np.ndarray:
-    return np.minimum(cohort.time, _NEVER)
-
-
 def packed_outcomes(cohort: Cohort) -> np.ndarray:
     y = np.empty(len(cohort.time), _OUTCOME)
     y["event"] = cohort.event
-    y["time"] = finite_times(cohort)
+    y["time"] = np.minimum(cohort.time, _NEVER)
     return y
 
 

@@ -47,7 +47,7 @@ class SurvivalModel(CovariateMixin, BaseEstimator, ABC):
         return self._fit_checked(self._learn_columns(X, len(time)), time, event)
 
     def _fit_checked(self, X: np.ndarray, time: np.ndarray, event: np.ndarray, **groups: Any) -> Self:
-        """The rest of `fit`, for data as `as_matrix` and `unpack` give them."""
+        """The rest of `fit`, for data that have been through `as_matrix` and `unpack`."""
         self._fit(X, time, event, **groups)
         self._outcome = (time, event)
         self.__dict__.pop("unique_times_", None)

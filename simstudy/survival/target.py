@@ -30,7 +30,7 @@ def survival_target(time: ArrayLike, event: ArrayLike, treatment: ArrayLike | No
     >>> survival_target([2.0, 3.5], [1, 0])["event"].tolist()
     [True, False]
     """
-    time, event = _checked(time, event)
+    time, event, _ = _checked(time, event)
     fields = {"event": event, "time": time}
     if treatment is not None:
         fields["treatment"] = np.asarray(treatment)
@@ -47,26 +47,21 @@ def unpack(y: np.ndarray, needs_events: bool = True) -> tuple[np.ndarray, np.nda
 
     The arrays may be shared, so they must not be changed.
     """
-    time, event = _unpacked(y)
-    if needs_events:
-        require_events(event)
+    time, event, events = _unpacked(y)
+    if needs_events and not events:
+        raise InputError("There are no events: every row is censored.")
     return time, event
 
 
-def require_events(event: np.ndarray) -> None:
-    if not np.count_nonzero(event):
-        raise InputError("There are no events: every row is censored.")
-
-
 @shared
-def _unpacked(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _unpacked(y: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     names: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
     fields = [name for name in names if name != "treatment"]
     if len(fields) != 2:
         raise InputError("y must be a survival target: build it with simstudy.survival_target(time, event).")
     event_field, time_field = fields[::-1] if fields[0] == "time" else fields
-    time, event = _checked(y[time_field], y[event_field])
-    return tie_close_times(time), event
+    time, event, events = _checked(y[time_field], y[event_field])
+    return tie_close_times(time), event, events
 
 
 def arms_of(y: np.ndarray) -> np.ndarray | None:
@@ -106,14 +101,14 @@ def _smallest_of_runs(ordered: np.ndarray) -> np.ndarray:
     return smallest
 
 
-def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """New arrays of the times and event indicators."""
+def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray, int]:
+    """New arrays of the times and event indicators, and the number of events."""
     time = as_numbers(time, "time")
     status = as_numbers(event, "event")
     if time.ndim != 1 or time.shape != status.shape or not len(time):
         raise InputError(f"time and event need one value a row; got shapes {time.shape} and {status.shape}.")
     time = time.copy()
-    happened, negative_times, other_codes = _tally(time, status)
+    happened, events, negative_times, other_codes = _tally(time, status)
     if negative_times:
         raise InputError(f"time has negative values, such as {time.min():g} in row {time.argmin()}.")
     if other_codes:
@@ -122,18 +117,19 @@ def _checked(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray]
             f"The event status is coded {codes}, but must be 0 (censored) or 1 (event). "
             "Say which value is the event, as in `status == 2`."
         )
-    return time, happened
+    return time, happened, events
 
 
 @kernel
-def _tally(time: np.ndarray, status: np.ndarray) -> tuple[np.ndarray, int, int]:
+def _tally(time: np.ndarray, status: np.ndarray) -> tuple[np.ndarray, int, int, int]:
     happened = np.empty(len(time), np.bool_)
-    negative_times = other_codes = 0
+    events = negative_times = other_codes = 0
     for i in range(len(time)):
         happened[i] = status[i] == 1
+        events += status[i] == 1
         negative_times += time[i] < 0
         other_codes += (status[i] != 0) & (status[i] != 1)
-    return happened, negative_times, other_codes
+    return happened, events, negative_times, other_codes
 
 
 def truncate(time: np.ndarray, event: np.ndarray, horizon: float) -> tuple[np.ndarray, np.ndarray]:

@@ -108,3 +108,23 @@ def test_a_subclass_of_a_built_in_model_is_fitted_by_its_own_fit_and_spoils_noth
     study = {"scenarios": ["weibull"], "methods": methods, "n": 50, "replicates": 3}
     means = summarise(study, "log_hr_x1")["mean"]
     assert means["Plain"] == pytest.approx(2 * means["Doubled"])
+
+
+def test_a_model_refuses_the_negative_times_of_a_faulty_law():
+    source = """
+    from dataclasses import dataclass
+    from simstudy import TimeLaw
+
+    @dataclass
+    class Faulty(TimeLaw):
+        def cumulative_hazard(self, t):
+            return t
+
+        def draw(self, rng, n):
+            return rng.normal(size=n)
+    """
+    scenario = {"treatment": {"probability": 0.5}, "survival": {"_target_": "plugin.Faulty"}}
+    methods = {"Cox": {"_target_": "simstudy.CoxPH", "measures": ["log_hr"]}}
+    results = compute(write_study(source, scenarios={"faulty": scenario}, methods=methods, replicates=1))[0]
+    (reason,) = results.problems()["reason"]
+    assert "time has negative values" in reason
