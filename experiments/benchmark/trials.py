@@ -19,6 +19,7 @@ import simstudy
 DELAYED = {"study": "delayed_effect", "delay": 4, "median": 12}
 LEAST_SECONDS = 3  # of replicates, which dwarfs the variation in what a run costs without them
 FEW = 20
+GROWTH = 3
 FITS = 500
 
 
@@ -42,7 +43,7 @@ def replicate_seconds(**settings):
     fixed = min(study_seconds(FEW, **settings)[0] for _ in range(2))
     replicates = FEW
     while True:
-        replicates *= 3
+        replicates *= GROWTH
         seconds, mean = study_seconds(FEW + replicates, **settings)
         if seconds - fixed > LEAST_SECONDS:
             return (seconds - fixed) / replicates, mean

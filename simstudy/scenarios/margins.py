@@ -13,7 +13,7 @@ from simstudy.scenarios.expressions import Values, number
 ROLE_KEYS = ("hidden", "per")
 _EDGE = 1e-16
 _RESOLUTION = 1e-10  # of an interpolated quantile, as a probability
-_SEARCHED_IN_C = ("skewnorm", "invgauss", "wald", "nct")  # where scipy has its own search, but no formula
+_WITH_OWN_SEARCH = ("skewnorm", "invgauss", "wald", "nct")  # their `_ppf` looks like a formula, but finds roots
 _COMMON_FAMILIES = ("norm", "uniform", "bernoulli", "lognorm", "gamma", "poisson")
 
 
@@ -92,7 +92,7 @@ def _quantile_function(family: Any, **arguments: float) -> Callable[[np.ndarray]
         unshifted = family(**arguments | {"loc": 0})
         return lambda u: _discrete_quantiles(unshifted, u) + arguments.get("loc", 0)
     law = family(**arguments)
-    finds_roots = type(family)._ppf is stats.rv_continuous._ppf or family.name in _SEARCHED_IN_C
+    finds_roots = type(family)._ppf is stats.rv_continuous._ppf or family.name in _WITH_OWN_SEARCH
     if not finds_roots or family is stats.vonmises:  # whose density repeats for ever
         return law.ppf
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of underflow far in the tails
